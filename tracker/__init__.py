@@ -1,0 +1,1 @@
+"""Outline and follow everyone in a fixed camera's view."""

@@ -1,0 +1,1 @@
+"""One Gaussian per pixel, and what keeps it right in real scenes."""

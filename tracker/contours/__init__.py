@@ -1,0 +1,1 @@
+"""Active contours that compete for strokes, after Silveira and Marques."""

@@ -1,0 +1,49 @@
+"""What the tracker hands out. Coordinates are pixels of the picture that it was given."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from tracker.arrays import Ring
+
+Box: TypeAlias = tuple[float, float, float, float]
+"""Left, top, width, height."""
+
+State: TypeAlias = Literal["observed", "occluded", "filled"]
+
+
+@dataclass(frozen=True, slots=True)
+class Track:
+    """One person in one frame."""
+
+    id: int
+    box: Box
+    """Round the whole person, hidden parts included. It may reach past the picture's edge."""
+    outline: tuple[Ring, ...]
+    """Rings round what is seen, inside the picture; none when nothing is. A ring within a ring is a hole."""
+    confidence: float
+    state: State = "observed"
+
+    @property
+    def feet(self) -> tuple[float, float]:
+        """The middle of the box's lower edge."""
+        left, top, width, height = self.box
+        return left + width / 2, top + height
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """Something that happened at one instant, such as `track_began` or `scene_changed`."""
+
+    kind: str
+    time: float
+    details: Mapping[str, str | int | float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """The final result for one frame."""
+
+    time: float
+    tracks: tuple[Track, ...]
+    events: tuple[Event, ...] = ()

@@ -1,0 +1,1 @@
+"""Contours as people: motion, scale and shape, births and deaths, hindsight."""
