@@ -1,0 +1,36 @@
+"""The one way in which loops are compiled."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    # Everything that lets loops vectorise, but not the promise that there are no infinities.
+    "fastmath": {"nsz", "arcp", "contract", "afn", "reassoc"},
+    "no_cfunc_wrapper": True,
+}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, release the GIL, and keep the machine code on disk.
+
+    The cache misses edits to a callee in another file, so kernels that call each other share a file.
+    """
+    try:
+        return cast(Function, njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # numba found no writable folder for its cache
+        return cast(Function, njit(**_OPTIONS)(function))
+
+
+def is_compiled() -> bool:
+    """Whether an earlier run left machine code for the tracker, so that the first frame will be quick."""
+    from tracker.contours.cem import sweep
+
+    folder = cast(Any, sweep).stats.cache_path
+    return folder is not None and any(Path(folder).glob("cem.sweep-*.nbi"))
