@@ -1,0 +1,1 @@
+"""Cameras: runs that never end, recorded in segments and watched from a browser."""
