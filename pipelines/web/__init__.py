@@ -1,0 +1,1 @@
+"""Pages for the browser: the live preview, the review page and the report."""
