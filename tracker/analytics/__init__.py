@@ -1,0 +1,1 @@
+"""How many, where and for how long: answers drawn from tracks."""
