@@ -1,0 +1,240 @@
+"""Settings from presets, YAML files and `--set`.
+
+The YAML is walked beside the settings' types, rather than loaded first and checked after. That way every
+complaint has its line, and a zone called `no` or a token of digits stays text.
+"""
+
+import difflib
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from types import UnionType
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar, Union, get_args, get_origin
+
+import msgspec
+import yaml
+
+from pipelines.bundled import bundled
+from pipelines.errors import Failure, Misuse, explain
+from pipelines.settings import Settings
+from tracker.options import Options
+
+Changes: TypeAlias = dict[str, Any]
+"""Checked values for some of the settings, nested as in the file."""
+
+Kind = TypeVar("Kind", bound=Options)
+
+LARGEST_FILE = 1 << 20
+_NULL = "tag:yaml.org,2002:null"
+_PLAIN_WORDS = {
+    "`float`": "a number",
+    "`int`": "a whole number",
+    "`bool`": "true or false",
+    "`str`": "text",
+    "`array`": "a list",
+    "`object`": "keys and values",
+    "`null`": "nothing",
+    "Invalid enum value": "there is no choice",
+    "Expected": "expected",
+}
+
+
+def load_settings(
+    *configs: str | Path, overrides: Iterable[str] = (), base: Settings | None = None
+) -> Settings:
+    """The defaults (or `base`), changed by each preset or file in turn and then by each `key=value`."""
+    changes = [read_config(config) for config in configs] + [read_override(text) for text in overrides]
+    return apply_changes(base or Settings(), *changes)
+
+
+def apply_changes(settings: Kind, *changes: Changes) -> Kind:
+    """A copy of the settings with the changes made. Sections merge, and so do lines and zones, by name."""
+    values = msgspec.to_builtins(settings)
+    for change in changes:
+        values = _merged(values, change)
+    try:
+        return msgspec.convert(values, type(settings))
+    except msgspec.ValidationError as error:
+        raise Misuse(f"settings: {str(error).replace('`$.', '`')}") from None
+
+
+def preset_names() -> list[str]:
+    """The presets that ship with the program."""
+    return sorted(path.stem for path in bundled("configs").glob("*.yaml"))
+
+
+def read_config(config: str | Path, kind: type[Options] = Settings) -> Changes:
+    """What a file or a preset changes, checked against the fields of `kind`."""
+    path = Path(config)
+    if not path.is_file() and config in preset_names():
+        path = bundled("configs") / f"{config}.yaml"
+    try:
+        with path.open("rb") as file:
+            content = file.read(LARGEST_FILE + 1)
+    except FileNotFoundError:
+        hint = _suggestion(str(config), preset_names()) or f" The presets are {', '.join(preset_names())}."
+        raise Failure(f"{config}: no such settings file or preset.{hint}") from None
+    except OSError as error:
+        raise Failure(explain(error)) from None
+    if len(content) > LARGEST_FILE:
+        raise Misuse(f"{config}: a settings file may hold at most {LARGEST_FILE >> 20} MB")
+    try:
+        return _Checker(kind).section(_compose(content), kind, ())
+    except _Mistake as mistake:
+        raise Misuse(f"{config}, line {mistake.line + 1}: {mistake}") from None
+
+
+def read_override(text: str, kind: type[Options] = Settings) -> Changes:
+    """What one `section.key=value` changes. The value is YAML."""
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise Misuse("--set takes KEY=VALUE, such as video.quality=30")
+    try:
+        node = _compose(value.encode(errors="replace")) or _text("", _NULL)
+        for name in reversed(key.strip().split(".")):
+            node = yaml.MappingNode("", [(_text(name), node)], node.start_mark)
+        return _Checker(kind).section(node, kind, ())
+    except _Mistake as mistake:
+        raise Misuse(f"--set: {mistake}") from None
+
+
+class _Mistake(Exception):
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(problem)
+        self.line = line
+
+
+def _compose(content: bytes) -> yaml.Node | None:
+    """Parse the YAML. The parser's own messages quote the line, which may hold a password."""
+    try:
+        node: yaml.Node | None = yaml.compose(content, yaml.SafeLoader)
+    except yaml.reader.ReaderError as error:
+        line = content[: error.position].count(b"\n")
+        raise _Mistake(line, "this is not UTF-8 text; save the file as UTF-8") from None
+    except yaml.MarkedYAMLError as error:
+        problem = f"not valid YAML: {error.problem}"
+        if "'\\t'" in problem:
+            problem = "YAML does not allow tabs; use spaces"
+        elif error.context and error.context_mark:
+            problem += f" ({error.context} from line {error.context_mark.line + 1})"
+        raise _Mistake(error.problem_mark.line if error.problem_mark else 0, problem) from None
+    except RecursionError:
+        raise _Mistake(0, "the brackets are nested too deeply") from None
+    return node
+
+
+class _Checker:
+    """Turns YAML nodes into values of the types that the settings classes declare."""
+
+    def __init__(self, root: type[Options]) -> None:
+        self._root = root
+        self._constructor = yaml.constructor.SafeConstructor()
+
+    def section(self, node: yaml.Node | None, kind: type[Options], path: tuple[str, ...]) -> Changes:
+        fields = {field.name: field.type for field in msgspec.structs.fields(kind)}
+        changes = {}
+        for key, value in self._entries(node, path):
+            if key.value not in fields:
+                raise _Mistake(key.start_mark.line, self._unknown(key.value, path, fields))
+            changes[key.value] = self._value(value, fields[key.value], (*path, key.value))
+        return changes
+
+    def _value(self, node: yaml.Node, kind: Any, path: tuple[str, ...]) -> Any:
+        bare = _bare(kind)
+        if _is_section(bare):
+            return self.section(node, bare, path)
+        if get_origin(bare) is dict:
+            item = get_args(bare)[1]
+            return {
+                key.value: self._value(value, item, (*path, key.value))
+                for key, value in self._entries(node, path)
+            }
+        value: Any = None
+        try:
+            is_text = bare is str and isinstance(node, yaml.ScalarNode) and node.tag != _NULL
+            value = node.value if is_text else self._constructor.construct_document(node)
+            if value is None and get_args(bare)[1:] == (...,):  # a list whose items are all commented out
+                value = ()
+            return msgspec.to_builtins(msgspec.convert(value, kind, strict=False))
+        except (msgspec.ValidationError, yaml.YAMLError, ValueError) as error:
+            problem = _complaint(error, value, bare)
+            raise _Mistake(node.start_mark.line, f"{'.'.join(path)}: {problem}") from None
+
+    def _entries(self, node: yaml.Node | None, path: tuple[str, ...]) -> list[tuple[yaml.Node, yaml.Node]]:
+        if node is None or node.tag == _NULL:
+            return []
+        name = ".".join(path) or "the settings"
+        if not isinstance(node, yaml.MappingNode):
+            raise _Mistake(node.start_mark.line, f"expected `key: value` lines for {name}")
+        seen = set()
+        for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise _Mistake(key.start_mark.line, f"expected a name in {name}")
+            if key.value in seen:
+                raise _Mistake(key.start_mark.line, f"{'.'.join((*path, key.value))} is given twice")
+            seen.add(key.value)
+        try:
+            self._constructor.flatten_mapping(node)  # `<<: *anchor`
+        except yaml.MarkedYAMLError as error:
+            raise _Mistake(node.start_mark.line, f"{name}: {error.problem}") from None
+        return list(node.value)
+
+    def _unknown(self, key: str, path: tuple[str, ...], siblings: Iterable[str]) -> str:
+        name = ".".join((*path, key))
+        known = list(_names(self._root))
+        elsewhere = [other for other in known if other == name or other.endswith(f".{key}")]
+        if name in elsewhere:
+            return f"write {name} as nested keys, each on its own line"
+        hint = _suggestion(key, siblings) or (f" Did you mean {elsewhere[0]}?" if elsewhere else "")
+        return f"there is no setting {name}.{hint or _suggestion(name, known)}"
+
+
+def _complaint(error: Exception, value: Any, kind: Any) -> str:
+    """The validator's message in the user's words, with the choices where there are some."""
+    if isinstance(error, yaml.MarkedYAMLError):
+        return str(error.problem)
+    problem = str(error).replace(" - at `$", " at `")
+    for term, words in _PLAIN_WORDS.items():
+        problem = problem.replace(term, words)
+    choices = next((get_args(k) for k in (kind, *get_args(kind)) if get_origin(k) is Literal), ())
+    if not choices:
+        return problem
+    wrong = next((v for v in (value if isinstance(value, list) else [value]) if v not in choices), None)
+    names = [str(choice) for choice in choices]
+    return f"{problem}.{_suggestion(str(wrong), names)} The choices are {', '.join(names)}."
+
+
+def _suggestion(word: str, known: Iterable[str]) -> str:
+    nearest = difflib.get_close_matches(word.lower(), list(known), n=1)
+    return f" Did you mean {nearest[0]}?" if nearest else ""
+
+
+def _names(kind: type[Options], prefix: str = "") -> Iterator[str]:
+    """The dotted name of every section and setting."""
+    for field in msgspec.structs.fields(kind):
+        yield prefix + field.name
+        if _is_section(field.type):
+            yield from _names(field.type, f"{prefix}{field.name}.")
+
+
+def _is_section(kind: Any) -> bool:
+    return isinstance(kind, type) and issubclass(kind, Options)
+
+
+def _bare(kind: Any) -> Any:
+    """A type without its constraints and without `| None`."""
+    if get_origin(kind) is Annotated:
+        return _bare(get_args(kind)[0])
+    if get_origin(kind) in (Union, UnionType):
+        members = [member for member in get_args(kind) if member is not type(None)]
+        return _bare(members[0]) if len(members) == 1 else kind
+    return kind
+
+
+def _text(value: str, tag: str = "tag:yaml.org,2002:str") -> yaml.Node:
+    return yaml.ScalarNode(tag, value, yaml.Mark("", 0, 0, 0, None, 0))
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if isinstance(old, Mapping) and isinstance(new, Mapping):
+        return {**old, **{key: _merged(old.get(key), value) for key, value in new.items()}}
+    return new
