@@ -78,7 +78,7 @@ class _Walker:
 class Counter:
     """Turns tracks into `line_crossed`, `zone_entered` and `zone_left` events, and keeps the `counts`.
 
-    A line or zone that is malformed, or wholly outside a picture of `size`, raises a ValueError that names it.
+    A line or zone that is malformed, or wholly outside a picture of `size`, is named in a ValueError.
     """
 
     def __init__(

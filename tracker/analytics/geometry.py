@@ -13,7 +13,7 @@ Direction: TypeAlias = Literal["right", "left", "down", "up"]
 
 
 class Line:
-    """A counting line. Its directions are named as they look in the picture, whichever end was given first."""
+    """A counting line. Its directions are named as they look in the picture, whichever end comes first."""
 
     def __init__(self, name: str, ends: tuple[Point, Point]) -> None:
         self.name = name
@@ -51,7 +51,7 @@ class Zone:
         self.corners = corners
         self._polygon = np.array(corners, np.float32)
         self.core = enclosed_area(corners) / cv2.arcLength(self._polygon, closed=True) / 2
-        """A depth that anyone who walks through reaches: a quarter of a strip's width, an eighth of a square's."""
+        """A depth that whoever walks through will reach: a quarter of the width of a long strip."""
 
     def depth(self, x: float, y: float) -> float:
         """The distance from the border, positive inside."""
