@@ -1,0 +1,1 @@
+"""Measurements of accuracy and speed, and the scene renderer that they share with the tests."""
