@@ -1,0 +1,37 @@
+"""The small JSON files that users keep, each of which states the version of its format."""
+
+import json
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from pipelines.errors import Failure
+from pipelines.formats.layout import replacing
+
+FORMAT_VERSION = 1
+
+Document = TypeVar("Document")
+
+
+class _Versioned(msgspec.Struct):
+    format_version: int
+
+
+def load_document(path: Path, kind: type[Document]) -> Document:
+    try:
+        data = json.loads(path.read_bytes())
+        version = msgspec.convert(data, _Versioned).format_version
+        if version > FORMAT_VERSION:
+            raise Failure(f"{path} has format version {version}, which needs a newer Snaketrack")
+        return msgspec.convert(data, kind)
+    except OSError as error:
+        raise Failure(f"can't read {path}: {error.strerror}") from error
+    except (ValueError, msgspec.ValidationError) as error:
+        raise Failure(f"{path} is damaged: {error}") from error
+
+
+def save_document(path: Path, document: msgspec.Struct) -> None:
+    # The standard encoder, unlike msgspec's, can write a file name that isn't valid Unicode.
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(msgspec.to_builtins(document), indent=2) + "\n", encoding="ascii")

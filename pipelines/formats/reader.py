@@ -1,0 +1,232 @@
+"""Reads a run folder or a live folder, with its corrections applied.
+
+run = open_run("runs/door")
+for row in run.rows():
+    for track in row.tracks:
+        print(row.frame, track.id, track.box, run.labels.get(track.id))
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from pipelines.errors import Failure
+from pipelines.formats.corrections import (
+    DELETED,
+    Correction,
+    Identities,
+    Split,
+    Swap,
+    load_corrections,
+    save_corrections,
+)
+from pipelines.formats.index import BOX, STATES
+from pipelines.formats.layout import segment_folders
+from pipelines.formats.rows import Row
+from pipelines.formats.segment import Segment, open_segments
+from tracker.arrays import Bytes, Floats, Indices, Plane
+from tracker.results import Event
+
+SPARE_IDS = 1_000_000_000
+"""Where the tracker may still hand out ids, splits take theirs from above this."""
+
+
+@dataclass(frozen=True, slots=True)
+class Boxes:
+    """Columns with an entry for each track in each frame, in the order of the rows. Don't write to them."""
+
+    frame: Indices
+    id: Indices
+    box: Plane
+    """(n, 4): left, top, width, height."""
+    confidence: Plane
+    state: Bytes
+    """A place in `STATES`: 0 observed, 1 occluded, 2 filled."""
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def __getitem__(self, which: "slice | np.ndarray") -> "Boxes":
+        return Boxes(
+            self.frame[which], self.id[which], self.box[which], self.confidence[which], self.state[which]
+        )
+
+    @property
+    def feet(self) -> Plane:
+        """(n, 2): the middle of each box's lower edge."""
+        return self.box[:, :2] + self.box[:, 2:] * np.array([0.5, 1], np.float32)
+
+
+class Run:
+    """The frames that were stored when it was opened. Those of a live folder are numbered through."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.segments = open_segments(folder)
+        self.manifest = self.segments[0].manifest
+        """In a live folder, that of the oldest segment."""
+        self.size = self.manifest.size
+        self.frame_count = sum(segment.frame_count for segment in self.segments)
+        self.finished = all(segment.manifest.finished for segment in self.segments)
+        self.corrections = load_corrections(folder)
+        self._inner = [segment for segment in self.segments if segment.folder != folder]
+        self._inner_corrections = [load_corrections(segment.folder) for segment in self._inner]
+        self._misfits: list[str] = []
+
+    @cached_property
+    def times(self) -> Floats:
+        """The time of every frame, in seconds."""
+        return np.concatenate([part.index.frames["time"] + part.time_shift for part in self.segments])
+
+    @cached_property
+    def start_clock(self) -> datetime | None:
+        """The clock time at which `times` is 0, if it is known."""
+        clock = self.segments[0].start_clock()
+        return clock and clock - timedelta(seconds=self.segments[0].time_shift)
+
+    @property
+    def labels(self) -> dict[int, str]:
+        """The class of each track that was given one."""
+        return self._identities.labels if self._is_corrected else {}
+
+    @property
+    def misfits(self) -> list[str]:
+        """Why each correction that no longer fits the tracks was left out, as when its segment is gone."""
+        return self._misfits if self._is_corrected and self._identities else []
+
+    def rows(self, start: int = 0, stop: int | None = None, step: int = 1) -> Iterator[Row]:
+        """Frames with their outlines, as a slice picks them. Only those frames are read."""
+        wanted = range(self.frame_count)[start:stop:step]
+        for segment in self.segments:
+            first = segment.first_frame
+            here = wanted[bisect_left(wanted, first) : bisect_left(wanted, first + segment.frame_count)]
+            lines = segment.lines(range(here.start - first, here.stop - first, here.step)) if here else ()
+            for frame, line in zip(here, lines, strict=True):
+                ids = self._ids_in(frame) if self._is_corrected else [track.id for track in line.tracks]
+                tracks = (t.to_track(i) for t, i in zip(line.tracks, ids, strict=True) if i != DELETED)
+                yield Row(frame, round(line.time + segment.time_shift, 6), line.clock, tuple(tracks))
+
+    def boxes(self) -> Boxes:
+        """Everything but the outlines, for the whole run at once. No JSON is read."""
+        if not self._is_corrected:
+            return self._stored
+        stored, ids = self._stored, self._identities.ids.copy()
+        boxes = Boxes(stored.frame, ids, stored.box, stored.confidence, stored.state)
+        return boxes[ids != DELETED] if DELETED in ids else boxes
+
+    def events(self) -> Iterator[Event]:
+        """The events as they were recorded: corrections don't change the ids in them."""
+        for segment in self.segments:
+            yield from segment.events()
+
+    def segment_at(self, frame: int) -> Segment:
+        if not 0 <= frame < self.frame_count:
+            raise Failure(f"there is no frame {frame}: {self.folder} has {self.frame_count}, counted from 0")
+        return next(part for part in self.segments if frame < part.first_frame + part.frame_count)
+
+    def correct(self, correction: Correction) -> Correction:
+        """Apply and save a correction, or raise `Failure` with the reason. Returns it as it was saved."""
+        self._catch_up()
+        if isinstance(correction, Split):
+            correction = replace(correction, into=self._free_id())
+        if isinstance(correction, Split | Swap):
+            segment = self.segment_at(correction.frame)
+            name = segment.folder.name if self._inner else None
+            correction = replace(correction, frame=correction.frame - segment.first_frame, segment=name)
+        self._identities.apply(self._on_timeline(correction))
+        try:
+            save_corrections(self.folder, [*self.corrections, correction])
+        except Failure:
+            self._replay_from(self.corrections)
+            raise
+        self.corrections = [*self.corrections, correction]
+        return correction
+
+    def undo(self) -> Correction:
+        """Take back the last correction, and return it."""
+        self._catch_up()
+        if not self.corrections:
+            raise Failure("there is nothing to undo")
+        *kept, last = self.corrections
+        save_corrections(self.folder, kept)
+        self._replay_from(kept)
+        return last
+
+    @property
+    def _is_corrected(self) -> bool:
+        return bool(self.corrections) or any(self._inner_corrections)
+
+    @cached_property
+    def _stored(self) -> Boxes:
+        parts = [segment.index.read_boxes() for segment in self.segments]
+        counts = np.concatenate([segment.index.frames["count"] for segment in self.segments])
+        columns = (np.concatenate([part[name] for part in parts]) for name in BOX.names or ())
+        return Boxes(np.repeat(np.arange(self.frame_count), counts), *columns)
+
+    @cached_property
+    def _identities(self) -> Identities:
+        """Each segment's own corrections, and then the folder's."""
+        frames, ids = self._stored.frame, self._stored.id.copy()
+        observed = self._stored.state == STATES.index("observed")
+        labels: dict[int, str] = {}
+        self._misfits = []
+        for segment, corrections in zip(self._inner, self._inner_corrections, strict=True):
+            first = segment.first_frame
+            here = slice(*np.searchsorted(frames, [first, first + segment.frame_count]))
+            inner = Identities(frames[here] - first, ids[here], observed[here], {})
+            self._replay(inner, corrections)
+            labels |= inner.labels
+        identities = Identities(frames, ids, observed, labels)
+        self._replay(identities, [self._on_timeline(correction) for correction in self.corrections])
+        return identities
+
+    def _replay(self, identities: Identities, corrections: list[Correction]) -> None:
+        for correction in corrections:
+            try:
+                identities.apply(correction)
+            except Failure as refusal:
+                self._misfits.append(str(refusal))
+
+    def _replay_from(self, corrections: list[Correction]) -> None:
+        self.corrections = corrections
+        self.__dict__.pop("_identities", None)
+
+    def _catch_up(self) -> None:
+        """Keep what another window has saved meanwhile."""
+        if (saved := load_corrections(self.folder)) != self.corrections:
+            self._replay_from(saved)
+
+    def _on_timeline(self, correction: Correction) -> Correction:
+        if not isinstance(correction, Split | Swap) or correction.segment is None:
+            return correction
+        earlier = sum(part.frame_count for part in self.segments if part.folder.name < correction.segment)
+        is_kept = any(part.folder.name == correction.segment for part in self.segments)
+        return replace(correction, frame=earlier + correction.frame * is_kept, segment=None)
+
+    def _ids_in(self, frame: int) -> list[int]:
+        first, last = np.searchsorted(self._stored.frame, [frame, frame + 1])
+        ids: list[int] = self._identities.ids[first:last].tolist()
+        return ids
+
+    def _free_id(self) -> int:
+        folders = [self.folder]
+        if self.manifest.live:
+            root = self.segments[0].folder.resolve().parent
+            folders = [root, *segment_folders(root)]
+        splits = (
+            edit.into for folder in folders for edit in load_corrections(folder) if isinstance(edit, Split)
+        )
+        floor = 0 if self.finished and not self.manifest.live else SPARE_IDS
+        return max(int(self._stored.id.max(initial=0)), floor, *splits) + 1
+
+
+def open_run(folder: str | PathLike[str]) -> Run:
+    """Open a run folder, a live folder or one of its segments. Raises `Failure` if it is none of these."""
+    return Run(Path(folder))
