@@ -6,6 +6,17 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[1]
 
 
+class MissingError(Exception):
+    """Something that a benchmark needs is not on this machine."""
+
+
+def required(path: Path, remedy: str = "set SNAKETRACK_DATA (see videos/README.md)") -> Path:
+    """The path, if it exists."""
+    if not path.exists():
+        raise MissingError(f"there is no {path}: {remedy}")
+    return path
+
+
 def data_folder() -> Path:
     """The folder of real footage and pictures, laid out as videos/README.md describes. It may be absent."""
     return Path(os.environ.get("SNAKETRACK_DATA", CHECKOUT.parent / "shared" / "data")).resolve()
