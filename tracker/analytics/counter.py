@@ -7,25 +7,18 @@ hovers on it is counted once. Nothing is kept of people who have gone.
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import TypeAlias
 
 from tracker.analytics.geometry import Direction, Line, Zone
 from tracker.analytics.settings import CountingSettings, Lines, Zones, parse_lines, parse_zones
 from tracker.options import Point
-from tracker.results import Box, Event, Moment
+from tracker.results import Event, Moment
 
 PATIENCE = 10.0
 """Seconds after which a track that is missing, but was never said to have ended, is taken to have gone."""
 
-
-class Person(Protocol):
-    """As much of a track as counting needs."""
-
-    @property
-    def id(self) -> int: ...
-
-    @property
-    def box(self) -> Box: ...
+Person: TypeAlias = tuple[int, float, float, float]
+"""As much of a track as counting needs: its id, the x and y of its feet, and its height."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +94,7 @@ class Counter:
 
     def update(self, moment: Moment) -> Moment:
         """The moment, with its crossings, entries and exits added to its events."""
-        events = self.advance(moment.time, moment.tracks)
+        events = self.advance(moment.time, ((t.id, *t.feet, t.box[3]) for t in moment.tracks))
         ended = (int(event.details["track"]) for event in moment.events if event.kind == "track_ended")
         events += self._forget(ended)
         return replace(moment, events=(*moment.events, *events)) if events else moment
@@ -113,10 +106,9 @@ class Counter:
             return events
         self._time = time
         present = 0
-        for person in people:
-            left, top, width, height = person.box
-            feet = left + width / 2, top + height
-            walker = self._walkers.get(person.id) or self._meet(person.id, feet)
+        for id, x, y, height in people:
+            feet = x, y
+            walker = self._walkers.get(id) or self._meet(id, feet)
             walker.walked += math.dist(walker.feet, feet)
             if walker.walked >= walker.due:
                 self._look(walker, feet, self._margin * height, events)

@@ -100,7 +100,7 @@ def test_a_track_that_ends_in_a_zone_leaves_it():
 
 def test_a_short_gap_keeps_a_visit_and_a_long_one_ends_it():
     counter = Counter({}, TILL, SIZE)
-    inside = [person(1, 150, 150)]
+    inside = [(1, 150, 150, 100)]
     assert len(counter.advance(0, inside)) == 1
     assert counter.advance(1, []) == counter.advance(2, inside) == []
     assert [event.details["dwell"] for event in counter.advance(3 + PATIENCE, [])] == [2]
@@ -123,7 +123,7 @@ def test_memory_stays_flat_as_people_come_and_go():
     counter = Counter(DOOR, TILL, SIZE)
     tracemalloc.start()
     for frame in range(10_000):
-        counter.advance(frame / 5, [person(frame // 10, 150 + frame % 10 * 10, 150)])
+        counter.advance(frame / 5, [(frame // 10, 150 + frame % 10 * 10, 150, 100)])
     held, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert counter.counts.crossings["door"]["right"] == 1000
