@@ -4,7 +4,7 @@ from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 
-from tracker.options import Options, Share
+from tracker.options import NonNegative, Options, Positive, Share
 
 Method: TypeAlias = Literal["particles", "geometric"]
 
@@ -13,6 +13,28 @@ class LevelSetSettings(Options, frozen=True):
     """How a level set moves, on pictures and as the refinement of tracks."""
 
     particles: Annotated[int, msgspec.Meta(ge=10, le=100_000)] = 1300
-    """Particles for each pixel of the narrow band. More cost no more time."""
+    """Particles for each pixel of the narrow band. More cost hardly any more time."""
+    noise: Annotated[float, msgspec.Meta(ge=0.05, le=1)] = 0.3
+    """How far particles stray from their prediction, in half-widths of the band."""
     alpha: Share = 0.2
     """α: the share of the gradient term in the flow. The region term has the rest."""
+    smoothness: Annotated[float, msgspec.Meta(ge=0, le=100)] = 1.5
+    """ε: the weight of curvature. More gives rounder outlines and drops thin parts."""
+    region_gain: Annotated[float, msgspec.Meta(ge=0, le=100)] = 1.2
+    """γ: the weight of the region term. At 0 only edges stop the curve."""
+    speed: Annotated[float, msgspec.Meta(ge=-100, le=100)] = -0.2
+    """v, on pictures: negative shrinks the curve, positive inflates it."""
+    region: Literal["histograms", "means"] = "histograms"
+    """On pictures: compare inside and outside by their whole distributions, or by mean colour as the paper does."""
+    edge_contrast: Positive = 10.0
+    """The gradient, in grey levels a pixel, at which the gradient term is halved."""
+    diffusion_steps: Annotated[int, msgspec.Meta(ge=0, le=1000)] = 4
+    """On pictures: steps of anisotropic diffusion before the curve moves."""
+    diffusion_contrast: Positive = 10.0
+    """Diffusion smooths differences below this many grey levels, and keeps larger ones."""
+    coarsest: Annotated[int, msgspec.Meta(ge=16)] = 80
+    """On pictures: the longer side, in pixels, of the copy on which the curve starts. Raise it for small objects."""
+    reach: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.15
+    """On video: how far an outline may move from its track's contour, as a share of the contour's size."""
+    shape_weight: NonNegative = 0.5
+    """On video: how firmly the contour holds the outline where the evidence is weak."""

@@ -1,0 +1,68 @@
+"""What is done to a picture before a curve moves on it. Pictures are (channels, height, width), in grey levels."""
+
+import cv2
+import numpy as np
+
+from tracker.arrays import Plane
+from tracker.kernel import kernel
+
+
+def diffuse(picture: Plane, steps: int, contrast: float) -> Plane:
+    """Perona and Malik's anisotropic diffusion: smooth differences below `contrast`, and keep larger ones.
+
+    All channels share one conductance, 1 / (1 + (‖ΔI‖ / contrast)²), so that their edges stay together.
+    """
+    current = np.array(picture, np.float32, order="C")
+    following = np.empty_like(current)
+    for _ in range(steps):
+        _diffusion_step(current, contrast, following)
+        current, following = following, current
+    return current
+
+
+def edge_stopping(picture: Plane, contrast: float) -> Plane:
+    """φ = 1 / (1 + ‖∇I‖) of (4), with the gradient in units of `contrast`."""
+    squares = np.zeros(picture.shape[1:], np.float32)
+    for channel in picture:
+        for dx, dy in ((1, 0), (0, 1)):
+            slope = cv2.Sobel(channel, cv2.CV_32F, dx, dy, ksize=1, scale=0.5, borderType=cv2.BORDER_REPLICATE)
+            cv2.accumulateSquare(slope, squares)
+    return np.asarray(1 / (1 + np.sqrt(squares) / np.float32(contrast)))
+
+
+@kernel
+def _diffusion_step(picture: Plane, contrast: float, result: Plane) -> None:
+    channels, height, width = picture.shape
+    conductance = np.empty(width, np.float32)
+    for channel in range(channels):
+        for y in range(height):
+            for x in range(width):
+                result[channel, y, x] = picture[channel, y, x]
+    for y in range(height):
+        _exchange(picture, y, 0, 1, contrast, conductance, result)
+        if y + 1 < height:
+            _exchange(picture, y, 1, 0, contrast, conductance, result)
+
+
+@kernel
+def _exchange(
+    picture: Plane, y: int, down: int, right: int, contrast: float, conductance: Plane, result: Plane
+) -> None:
+    """Let each pixel of a row trade with its neighbour in one direction."""
+    channels, _, width = picture.shape
+    count, scale = width - right, np.float32(1 / contrast**2)
+    for x in range(count):
+        conductance[x] = 1
+    for channel in range(channels):
+        here, there = picture[channel, y], picture[channel, y + down, right:]
+        for x in range(count):
+            conductance[x] += scale * (there[x] - here[x]) ** 2
+    for x in range(count):
+        conductance[x] = np.float32(0.2) / conductance[x]
+    for channel in range(channels):
+        here, there = picture[channel, y], picture[channel, y + down, right:]
+        gains, loses = result[channel, y], result[channel, y + down, right:]
+        for x in range(count):
+            gains[x] += conductance[x] * (there[x] - here[x])
+        for x in range(count):
+            loses[x] -= conductance[x] * (there[x] - here[x])

@@ -1,0 +1,25 @@
+"""The geometric flow of §2, with its gradient and region terms."""
+
+from tracker.arrays import Plane
+from tracker.kernel import kernel
+from tracker.level_set.band import Curve, Pixels
+from tracker.level_set.flow import Flow
+
+
+class GeometricFlow(Flow):
+    """ψ_t = α·φ·(v + εκ)·|∇ψ| + (1 − α)·γ·δ(ψ)·f, which is (4). δ has the band's half-width for its β."""
+
+    def measure(self, edges: Plane, region: Plane) -> Plane:
+        return region
+
+    def step(self, curve: Curve, motion: Plane, measurement: Plane) -> None:
+        _advance(curve.psi, curve.band, motion, measurement, self.attraction)
+
+
+@kernel
+def _advance(psi: Plane, band: Pixels, motion: Plane, region: Plane, attraction: float) -> None:
+    """One step of (5)."""
+    for i in range(len(band)):
+        y, x = band[i, 0], band[i, 1]
+        region_term = attraction * region[y, x] / (1 + psi[y, x] ** 2)
+        psi[y, x] = min(max(psi[y, x] + motion[i] + region_term, -1.0), 1.0)
