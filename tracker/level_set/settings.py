@@ -22,13 +22,13 @@ class LevelSetSettings(Options, frozen=True):
     """ε: the weight of curvature. More gives rounder outlines and drops thin parts."""
     region_gain: Annotated[float, msgspec.Meta(ge=0, le=100)] = 1.2
     """γ: the weight of the region term. At 0 only edges stop the curve."""
-    speed: Annotated[float, msgspec.Meta(ge=-100, le=100)] = -0.2
+    speed: Annotated[float, msgspec.Meta(ge=-100, le=100)] = -0.6
     """v, on pictures: negative shrinks the curve, positive inflates it."""
     region: Literal["histograms", "means"] = "histograms"
     """On pictures: compare inside and outside by their whole distributions, or by mean colour as the paper does."""
     edge_contrast: Positive = 10.0
     """The gradient, in grey levels a pixel, at which the gradient term is halved."""
-    diffusion_steps: Annotated[int, msgspec.Meta(ge=0, le=1000)] = 4
+    diffusion_steps: Annotated[int, msgspec.Meta(ge=0, le=1000)] = 2
     """On pictures: steps of anisotropic diffusion before the curve moves."""
     diffusion_contrast: Positive = 10.0
     """Diffusion smooths differences below this many grey levels, and keeps larger ones."""
