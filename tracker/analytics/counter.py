@@ -79,8 +79,8 @@ class Counter:
     ) -> None:
         self.lines = [Line(name, ends) for name, ends in parse_lines(lines).items()]
         self.zones = [Zone(name, corners) for name, corners in parse_zones(zones).items()]
-        outside = [f"line '{line.name}'" for line in self.lines if not line.is_in_picture(size)]
-        outside += [f"zone '{zone.name}'" for zone in self.zones if not zone.is_in_picture(size)]
+        outside = [f"line '{line.name}'" for line in self.lines if line.anchor(size) is None]
+        outside += [f"zone '{zone.name}'" for zone in self.zones if zone.anchor(size) is None]
         if outside:
             raise ValueError(f"outside the {size[0]}×{size[1]} picture: {', '.join(outside)}")
         self.counts = Counts(

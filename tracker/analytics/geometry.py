@@ -1,6 +1,7 @@
 """Lines and zones as things to stand on one side of."""
 
 import math
+from collections.abc import Iterable
 from typing import Literal, TypeAlias
 
 import cv2
@@ -39,8 +40,9 @@ class Line:
         meeting = before[0] + share * (after[0] - before[0]), before[1] + share * (after[1] - before[1])
         return math.dist(meeting, self.middle) <= self.length / 2
 
-    def is_in_picture(self, size: tuple[int, int]) -> bool:
-        return _reaches_picture(*self.ends, size)
+    def anchor(self, size: tuple[int, int]) -> Point | None:
+        """The highest point that a picture of this size shows, where a name can go. None if it shows none."""
+        return _highest_shown([self.ends], size)
 
 
 class Zone:
@@ -57,11 +59,17 @@ class Zone:
         """The distance from the border, positive inside."""
         return cv2.pointPolygonTest(self._polygon, (x, y), True)
 
-    def is_in_picture(self, size: tuple[int, int]) -> bool:
-        edges = zip(self.corners, self.corners[1:] + self.corners[:1], strict=True)
-        return self.depth(0, 0) > 0 or any(_reaches_picture(start, end, size) for start, end in edges)
+    def anchor(self, size: tuple[int, int]) -> Point | None:
+        """The highest point that a picture of this size shows, where a name can go. None if it shows none."""
+        if self.depth(0, 0) > 0:
+            return 0, 0
+        return _highest_shown(zip(self.corners, self.corners[1:] + self.corners[:1], strict=True), size)
 
 
-def _reaches_picture(start: Point, end: Point, size: tuple[int, int]) -> bool:
-    first, last = ((round(x), round(y)) for x, y in (start, end))
-    return cv2.clipLine((0, 0, size[0] + 1, size[1] + 1), first, last)[0]
+def _highest_shown(edges: Iterable[tuple[Point, Point]], size: tuple[int, int]) -> Point | None:
+    shown: list[Point] = []
+    for edge in edges:
+        start, end = ((round(x), round(y)) for x, y in edge)
+        is_shown, *ends = cv2.clipLine((0, 0, size[0] + 1, size[1] + 1), start, end)
+        shown += [(x, y) for x, y in ends if is_shown]
+    return min(shown, key=lambda point: point[::-1], default=None)
