@@ -1,0 +1,83 @@
+"""`snaketrack export`: saved tracks, in the formats of other tools."""
+
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from pipelines.commands.options import PATH, overwrite_option, quiet_option
+from pipelines.errors import Misuse
+from pipelines.formats.exports import DEFAULT_LABEL, DEFAULT_MIN_IOU, FORMATS
+
+FRAME = click.IntRange(min=0)
+
+
+@click.command()
+@click.argument("folder", type=PATH, metavar="DIR")
+@click.option("--format", "format_name", type=click.Choice(FORMATS, case_sensitive=False), required=True)
+@click.option("-o", "--output", type=PATH, required=True, help="The file or folder to write.")
+@click.option("--label", default=DEFAULT_LABEL, show_default=True, help="The class of unlabelled tracks.")
+@click.option("--first", type=FRAME, default=0, metavar="FRAME", help="The first frame, counted from 0.")
+@click.option("--last", type=FRAME, metavar="FRAME", help="The last frame, itself included.")
+@click.option("--stride", type=click.IntRange(min=1), default=1, metavar="N", help="Take every Nth frame.")
+@click.option(
+    "--images/--no-images",
+    default=None,
+    help="coco, cvat, yolo: write the frames too.  [default: where they are needed]",
+)
+@click.option(
+    "--min-iou",
+    type=click.FloatRange(0, 1),
+    default=DEFAULT_MIN_IOU,
+    show_default=True,
+    help="cvat: the least IoU between an interpolated shape and its outline. More takes more keyframes.",
+)
+@click.option("--source", "moved_to", type=PATH, multiple=True, help="Where the footage is, if it has moved.")
+@overwrite_option
+@quiet_option
+def export(
+    folder: Path,
+    format_name: str,
+    output: Path,
+    label: str,
+    first: int,
+    last: int | None,
+    stride: int,
+    images: bool | None,
+    min_iou: float,
+    moved_to: tuple[Path, ...],
+    overwrite: bool,
+    quiet: bool,
+) -> None:
+    """Write a run's tracks for another tool, with its corrections applied.
+
+    \b
+    mot    MOTChallenge boxes          coco  COCO instances, and images
+    mots   MOTS masks                  cvat  CVAT for video 1.1, with sparse keyframes
+    csv    a row per track and frame   yolo  YOLO polygons, images and data.yaml
+    masks  a 16-bit PNG per frame
+    """
+    from pipelines.formats.corrections import checked_label
+    from pipelines.formats.exports.destination import destination_at
+    from pipelines.formats.exports.selection import Selection, pick_frames
+    from pipelines.formats.reader import open_run
+
+    if last is not None and last < first:
+        raise Misuse(f"--last {last} comes before --first {first}")
+    if images and format_name not in ("coco", "cvat", "yolo"):
+        raise Misuse(f"--images goes with coco, cvat and yolo: {format_name} has none")
+    run = open_run(folder)
+    frames = pick_frames(run, first, last, stride)
+    selection = Selection(run, frames, checked_label(label), images, moved_to, min_iou, progress=not quiet)
+    exporter = import_module(f"pipelines.formats.exports.{format_name}")
+    with destination_at(output, exporter.FILES, run, overwrite) as destination:
+        exporter.write(selection, destination)
+
+    if not quiet:
+        click.echo(
+            f"Exported {len(selection.track_ids):,} tracks in {len(frames):,} frames to {output}", err=True
+        )
+    if not run.finished and not run.manifest.live:
+        selection.notes.append(f"The run is unfinished: it has only its first {run.frame_count:,} frames.")
+    for note in [*selection.notes, *(f"A correction was left out: {reason}." for reason in run.misfits)]:
+        click.echo(note, err=True)

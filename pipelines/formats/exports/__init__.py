@@ -1,0 +1,5 @@
+"""One module for each export. Each has `FILES`, which says what it makes, and `write(selection, destination)`."""
+
+FORMATS = ("mot", "masks", "csv", "mots", "coco", "cvat", "yolo")
+DEFAULT_LABEL = "person"
+DEFAULT_MIN_IOU = 0.7

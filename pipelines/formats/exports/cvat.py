@@ -1,0 +1,213 @@
+"""CVAT for video 1.1: a polygon track for each person, with few keyframes.
+
+Every frame's polygon is written, as CVAT's own export does, for readers that don't interpolate. CVAT
+imports only the keyframes.
+"""
+
+import json
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from tempfile import SpooledTemporaryFile
+from typing import TextIO
+from xml.sax.saxutils import escape, quoteattr
+
+import cv2
+import numpy as np
+
+from pipelines.formats.exports.destination import Destination, Files
+from pipelines.formats.exports.images import write_images
+from pipelines.formats.exports.keyframes import LONGEST_SPAN, iou, next_keyframe
+from pipelines.formats.exports.selection import Selection
+from pipelines.formats.exports.shapes import join_rings, signed_area
+from pipelines.formats.manifest import Manifest
+from tracker.arrays import Ring
+from tracker.raster import Patch, fill_patch
+
+FILES = Files("annotations.xml", others=(r"labels\.json", r"images/frame_\d{6,}\.jpg"))
+
+ID_ATTRIBUTE = "snaketrack_id"
+"""CVAT numbers the tracks anew, so ours travels in an attribute."""
+
+_SLACKS = (0.02, 0.01, 0.005)
+"""How far a polygon may stray from its outline, in square roots of its area. The loosest that fits is used."""
+_FIT = 0.96
+_SPOOL_BYTES = 1 << 20
+
+
+@dataclass(frozen=True, slots=True)
+class _Shape:
+    frame: int
+    polygon: Ring
+    mask: Patch
+    occluded: bool
+    z_order: int
+
+
+def write(selection: Selection, destination: Destination) -> None:
+    if _needs_images(selection):
+        frames = task = range(len(selection.frames))
+        write_images(selection, destination, (f"frame_{frame:06d}.jpg" for frame in frames))
+        selection.notes.append(f"Make the CVAT task from the pictures in {destination.prefix}images.")
+    else:
+        frames, task = selection.frames, range(selection.run.frame_count)
+    with destination.open("labels.json") as file:
+        json.dump([_label_definition(label) for label in selection.classes], file, indent=2)
+    with destination.open() as file:
+        file.write(_header(selection, task))
+        _write_tracks(file, selection, frames, task)
+        file.write("</annotations>\n")
+
+
+def _needs_images(selection: Selection) -> bool:
+    manifest = selection.run.manifest
+    if selection.images is None and manifest.live:
+        selection.notes.append("A live run's clean pictures weren't kept: make the task from annotated.mp4.")
+        return False
+    return not _counts_as_its_video(manifest) if selection.images is None else selection.images
+
+
+def _counts_as_its_video(manifest: Manifest) -> bool:
+    """Whether CVAT, given the source, will number the frames as the run does."""
+    return len(manifest.sources) == 1 and not (
+        manifest.start or manifest.frames_dropped or manifest.frames_damaged
+    )
+
+
+def _write_tracks(file: TextIO, selection: Selection, frames: range, task: range) -> None:
+    """The rows come frame by frame and the file goes track by track, so each track is kept until it ends."""
+    last_frames = {}
+    for boxes in selection.box_batches():
+        last_frames.update(zip(boxes.id.tolist(), boxes.frame.tolist(), strict=True))
+    open_tracks: dict[int, _TrackWriter] = {}
+    for frame, row in zip(frames, selection.rows(), strict=True):
+        for depth, track in enumerate(row.tracks):
+            mask = fill_patch(track.outline, selection.size)
+            if mask.mask.any():
+                if track.id not in open_tracks:
+                    open_tracks[track.id] = _TrackWriter(track.id, selection, frames.step, task)
+                polygon = _polygon(track.outline, mask, selection.size)
+                open_tracks[track.id].add(_Shape(frame, polygon, mask, track.state == "occluded", depth))
+            if row.frame == last_frames[track.id] and track.id in open_tracks:
+                open_tracks.pop(track.id).finish(file)
+
+
+class _TrackWriter:
+    def __init__(self, track: int, selection: Selection, stride: int, task: range) -> None:
+        self._track, self._selection, self._stride, self._task = track, selection, stride, task
+        self._waiting: list[_Shape] = []
+        """Shapes in unbroken sequence, from the latest keyframe on. None is written yet."""
+        self._text = SpooledTemporaryFile(_SPOOL_BYTES, "w+", encoding="utf-8")  # noqa: SIM115
+
+    def add(self, shape: _Shape) -> None:
+        if self._waiting and shape.frame != self._waiting[-1].frame + self._stride:
+            self._leave_view()
+        self._waiting.append(shape)
+        if len(self._waiting) > LONGEST_SPAN:
+            self._advance()
+
+    def finish(self, file: TextIO) -> None:
+        self._leave_view()
+        label = quoteattr(self._selection.label_of(self._track))
+        file.write(f'  <track id="{self._track}" label={label} source="auto">\n')
+        with self._text:
+            self._text.seek(0)
+            shutil.copyfileobj(self._text, file)
+        file.write("  </track>\n")
+
+    def _advance(self) -> None:
+        polygons, masks = [shape.polygon for shape in self._waiting], [shape.mask for shape in self._waiting]
+        span = next_keyframe(polygons, masks, self._selection.size, self._selection.min_iou)
+        for place, shape in enumerate(self._waiting[:span]):
+            self._write(shape, shape.frame, keyframe=place == 0)
+        del self._waiting[:span]
+
+    def _leave_view(self) -> None:
+        while len(self._waiting) > 1:
+            self._advance()
+        last = self._waiting.pop()
+        self._write(last, last.frame, keyframe=True)
+        # An open track would run to the end of the task, and a shape past the end is refused.
+        if last.frame < self._task[-1]:
+            self._write(last, min(last.frame + self._stride, self._task[-1]), keyframe=True, outside=True)
+
+    def _write(self, shape: _Shape, frame: int, keyframe: bool, outside: bool = False) -> None:
+        points = ";".join(f"{x:.2f},{y:.2f}" for x, y in shape.polygon.tolist())
+        self._text.write(
+            f'    <polygon frame="{frame}" keyframe="{keyframe:d}" outside="{outside:d}" '
+            f'occluded="{shape.occluded:d}" z_order="{shape.z_order}" points="{points}">'
+            f'<attribute name="{ID_ATTRIBUTE}">{self._track}</attribute></polygon>\n'
+        )
+
+
+def _polygon(outline: Sequence[Ring], mask: Patch, size: tuple[int, int]) -> Ring:
+    """One ring with few vertices to drag, clockwise from the top of the head so that CVAT pairs like with like."""
+    scale = np.count_nonzero(mask.mask) ** 0.5
+    rings = [_clockwise_from_top(ring) for ring in outline if len(ring) >= 3]
+    rings.sort(key=lambda ring: ring[0, 1])
+    for slack in _SLACKS:
+        simpler = (
+            cv2.approxPolyDP(ring.astype(np.float32), slack * scale, closed=False)[:, 0] for ring in rings
+        )
+        if kept := [ring.astype(np.float64).round(2) for ring in simpler if len(ring) >= 3]:
+            polygon = join_rings(kept)
+            if iou(fill_patch([polygon], size), mask) >= _FIT:
+                return polygon
+    return join_rings(rings)
+
+
+def _clockwise_from_top(ring: Ring) -> Ring:
+    if signed_area(ring) < 0:
+        ring = ring[::-1]
+    # The very highest vertex would jump about on a flat top. The one nearest a point above it stays put.
+    (left, top), (right, bottom) = ring.min(axis=0), ring.max(axis=0)
+    start = np.square(ring - ((left + right) / 2, top - (bottom - top) / 4)).sum(axis=1).argmin()
+    return np.concatenate([ring[start:], ring[:start]])
+
+
+def _label_definition(label: str) -> dict[str, object]:
+    """A label as the Raw tab of CVAT's label editor takes it."""
+    attribute = {
+        "name": ID_ATTRIBUTE,
+        "mutable": False,
+        "input_type": "text",
+        "default_value": "",
+        "values": [""],
+    }
+    return {"name": label, "type": "any", "attributes": [attribute]}
+
+
+def _header(selection: Selection, task: range) -> str:
+    width, height = selection.size
+    labels = "".join(
+        f"""
+        <label>
+          <name>{escape(label)}</name>
+          <type>any</type>
+          <attributes>
+            <attribute>
+              <name>{ID_ATTRIBUTE}</name>
+              <mutable>False</mutable>
+              <input_type>text</input_type>
+              <default_value></default_value>
+              <values></values>
+            </attribute>
+          </attributes>
+        </label>"""
+        for label in selection.classes
+    )
+    return f"""<?xml version="1.0" encoding="utf-8"?>
+<annotations>
+  <version>1.1</version>
+  <meta>
+    <task>
+      <size>{len(task)}</size>
+      <mode>interpolation</mode>
+      <start_frame>0</start_frame>
+      <stop_frame>{task[-1]}</stop_frame>
+      <original_size><width>{width}</width><height>{height}</height></original_size>
+      <labels>{labels}
+      </labels>
+    </task>
+  </meta>
+"""

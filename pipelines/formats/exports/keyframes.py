@@ -1,0 +1,95 @@
+"""Chooses the few shapes of a track from which CVAT's own interpolation gives back the rest."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from math import dist
+
+import numpy as np
+
+from tracker.arrays import Floats, Ring
+from tracker.raster import Patch, fill_patch
+
+_SPANS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32, 48, 64, 100)
+LONGEST_SPAN = _SPANS[-1]
+_PATIENCE = 3
+"""Spans that may fail in a row before the search ends: a walker's shape comes round again with each step."""
+
+
+class Interpolation:
+    """The polygons that CVAT shows between two keyframes.
+
+    It pairs each vertex with the other polygon's nearest by share of the way round, and moves it there in
+    a straight line. Where several meet in one, it thins them out as they close up.
+    """
+
+    def __init__(self, first: Ring, last: Ring) -> None:
+        first, last = np.concatenate([first, first[:1]]), np.concatenate([last, last[:1]])
+        along_first, along_last = _distances_along(first), _distances_along(last)
+        gaps = np.abs(along_first[:, None] / along_first[-1] - along_last / along_last[-1])
+        partners = [[partner] for partner in gaps.argmin(axis=1).tolist()]
+        taken = {partner for (partner,) in partners}
+        for left_over, vertex in enumerate(gaps.argmin(axis=0).tolist()):
+            if left_over not in taken:
+                partners[vertex].append(left_over)
+
+        pairs: list[tuple[int, int]] = []
+        self._bunches: list[tuple[slice, float]] = []
+        """Pairs that share a vertex, and how far apart their points must be to be kept."""
+        for theirs, group in groupby(range(len(first)), lambda vertex: sorted(partners[vertex])):
+            ours = list(group)
+            bunch = [(vertex, partner) for vertex in ours for partner in theirs]
+            length = (
+                along_first[ours[-1]] - along_first[ours[0]] + along_last[theirs[-1]] - along_last[theirs[0]]
+            )
+            if len(bunch) > 1:
+                self._bunches.append((slice(len(pairs), len(pairs) + len(bunch)), length / (2 * len(bunch))))
+            pairs += bunch
+        starts, ends = np.array(pairs).T
+        self._start, self._change = first[starts], last[ends] - first[starts]
+
+    def at(self, share: float) -> Ring:
+        points = (self._start + share * self._change).tolist()
+        for bunch, spacing in reversed(self._bunches):
+            points[bunch] = _thinned(points[bunch], spacing)
+        return np.array(points[:-1]).reshape(-1, 2)
+
+
+def next_keyframe(
+    polygons: Sequence[Ring], masks: Sequence[Patch], size: tuple[int, int], min_iou: float
+) -> int:
+    """How far the keyframe after `polygons[0]` may be, if each shape between is to match its mask."""
+    reach = min(len(polygons) - 1, LONGEST_SPAN)
+    best, failures = 1, 0
+    for span in [*(span for span in _SPANS if span < reach), reach]:
+        between = Interpolation(polygons[0], polygons[span])
+        middle_first = sorted(range(1, span), key=lambda step: abs(2 * step - span))
+        if all(
+            iou(fill_patch([between.at(step / span)], size), masks[step]) >= min_iou for step in middle_first
+        ):
+            best, failures = span, 0
+        elif (failures := failures + 1) == _PATIENCE:
+            break
+    return best
+
+
+def iou(one: Patch, other: Patch) -> float:
+    left, top = max(one.left, other.left), max(one.top, other.top)
+    ours, theirs = (patch.mask[top - patch.top :, left - patch.left :] for patch in (one, other))
+    height, width = map(min, ours.shape, theirs.shape)
+    shared = np.count_nonzero(ours[:height, :width] & theirs[:height, :width])
+    return float(shared / max(np.count_nonzero(one.mask) + np.count_nonzero(other.mask) - shared, 1))
+
+
+def _distances_along(points: Ring) -> Floats:
+    return np.concatenate([[0], np.cumsum(np.hypot(*(points[1:] - points[:-1]).T))])
+
+
+def _thinned(points: list[list[float]], spacing: float) -> list[list[float]]:
+    first, *middle, last = points
+    kept = [first]
+    for point in middle:
+        if dist(kept[-1], point) >= spacing:
+            kept.append(point)
+    if len(kept) == 1 and dist(first, last) < spacing:
+        return [[(first[0] + last[0]) / 2, (first[1] + last[1]) / 2]]
+    return [*kept, last]

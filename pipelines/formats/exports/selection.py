@@ -1,0 +1,82 @@
+"""The part of a run that is exported, and the user's choices about it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from tqdm import tqdm
+
+from pipelines.errors import Failure
+from pipelines.formats.exports import DEFAULT_LABEL, DEFAULT_MIN_IOU
+from pipelines.formats.reader import Boxes, Run
+from pipelines.formats.rows import Row
+
+Item = TypeVar("Item")
+
+
+def pick_frames(run: Run, first: int = 0, last: int | None = None, stride: int = 1) -> range:
+    """Every `stride`th frame from `first` to `last`, which may lie past the end."""
+    run.segment_at(first)
+    return range(run.frame_count)[first : None if last is None else last + 1 : stride]
+
+
+@dataclass
+class Selection:
+    run: Run
+    frames: range
+    label: str = DEFAULT_LABEL
+    """The class of tracks that weren't given one in review."""
+    images: bool | None = None
+    """Whether to write the source's pictures. None leaves it to the format."""
+    moved_to: Sequence[Path] = ()
+    min_iou: float = DEFAULT_MIN_IOU
+    progress: bool = False
+    notes: list[str] = field(default_factory=list)
+    """What the export has to tell the user."""
+
+    def rows(self) -> Iterator[Row]:
+        return self.counted(self.run.rows(self.frames.start, self.frames.stop, self.frames.step), "tracks")
+
+    def counted(self, per_frame: Iterable[Item], title: str) -> Iterator[Item]:
+        """Show the progress through something that has an item for each frame."""
+        hidden = None if self.progress else True  # None hides it only where stderr is no terminal
+        yield from tqdm(per_frame, title, len(self.frames), unit=" frames", leave=False, disable=hidden)
+
+    @cached_property
+    def boxes(self) -> Boxes:
+        boxes, frames = self.run.boxes(), self.frames
+        boxes = boxes[slice(*np.searchsorted(boxes.frame, [frames.start, frames.stop]))]
+        return boxes if frames.step == 1 else boxes[(boxes.frame - frames.start) % frames.step == 0]
+
+    def box_batches(self, length: int = 10_000) -> Iterator[Boxes]:
+        """The boxes in pieces that are cheap to turn into Python's numbers."""
+        return (self.boxes[start : start + length] for start in range(0, len(self.boxes), length))
+
+    @cached_property
+    def track_ids(self) -> list[int]:
+        ids: list[int] = np.unique(self.boxes.id).tolist()
+        return ids
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        first = self.run.segment_at(self.frames[0])
+        for segment in self.run.segments:
+            is_selected = segment.frame_count and self.frames[0] < segment.first_frame <= self.frames[-1]
+            if is_selected and segment.manifest.size != first.manifest.size:
+                raise Failure(
+                    f"the picture's size changes at frame {segment.first_frame}, in {segment.folder}: "
+                    "export each side of it with --first and --last"
+                )
+        return first.manifest.size
+
+    @cached_property
+    def classes(self) -> dict[str, int]:
+        """Each label's number, from 0. They are those of the whole run, so that its parts agree."""
+        labels = dict.fromkeys([self.label, *sorted(self.run.labels.values())])
+        return {label: number for number, label in enumerate(labels)}
+
+    def label_of(self, track: int) -> str:
+        return self.run.labels.get(track, self.label)

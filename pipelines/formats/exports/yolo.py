@@ -1,0 +1,44 @@
+"""YOLO segmentation: images/, a text file of polygons for each in labels/, and data.yaml."""
+
+import cv2
+import numpy as np
+import yaml
+
+from pipelines.errors import Failure
+from pipelines.formats.exports.destination import Destination, Files
+from pipelines.formats.exports.images import IMAGE_FILES, image_name, write_images
+from pipelines.formats.exports.selection import Selection
+from pipelines.formats.exports.shapes import join_rings, visible_patches
+from tracker.arrays import Ring
+from tracker.raster import Patch
+
+FILES = Files(others=(r"data\.yaml", r"labels/\d{6,}\.txt", IMAGE_FILES))
+
+_WITHIN_PIXEL = 0.25
+"""Some readers round a point to its pixel and some truncate it. From here both reach the same one."""
+
+
+def write(selection: Selection, destination: Destination) -> None:
+    if selection.images is not False:
+        if selection.run.manifest.live:
+            raise Failure(
+                "YOLO needs images, and a live run's clean pictures weren't kept: "
+                "add --no-images for the labels alone"
+            )
+        write_images(selection, destination, map(image_name, selection.frames))
+    for row in selection.rows():
+        with destination.open(f"labels/{row.frame + 1:06d}.txt") as file:
+            for track, patch in visible_patches(row.tracks, selection.size):
+                points = (_border(patch) / selection.size).ravel().tolist()
+                kind = selection.classes[selection.label_of(track.id)]
+                file.write(f"{kind}{' %.6f' * len(points) % tuple(points)}\n")
+    with destination.open("data.yaml") as file:
+        names = list(selection.classes)
+        yaml.safe_dump({"train": "images", "val": "images", "nc": len(names), "names": names}, file)
+
+
+def _border(patch: Patch) -> Ring:
+    """A polygon through the outermost pixels, not round them: YOLO's readers paint the edge too."""
+    borders, _ = cv2.findContours(patch.mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    ring = join_rings([border[:, 0].astype(np.float64) for border in borders])
+    return np.resize(ring, (max(len(ring), 3), 2)) + np.add((patch.left, patch.top), _WITHIN_PIXEL)
