@@ -16,6 +16,7 @@ import yaml
 from pipelines.bundled import bundled
 from pipelines.errors import Failure, Misuse, explain
 from pipelines.settings import Settings
+from tracker.analytics.settings import parse_lines, parse_zones
 from tracker.options import Options
 
 Changes: TypeAlias = dict[str, Any]
@@ -25,6 +26,7 @@ Kind = TypeVar("Kind", bound=Options)
 
 LARGEST_FILE = 1 << 20
 _NULL = "tag:yaml.org,2002:null"
+_SHAPE_CHECKS = {"lines": parse_lines, "zones": parse_zones}
 _PLAIN_WORDS = {
     "`float`": "a number",
     "`int`": "a whole number",
@@ -79,7 +81,7 @@ def read_config(config: str | Path, kind: type[Options] = Settings) -> Changes:
         raise Misuse(f"{config}: a settings file may hold at most {LARGEST_FILE >> 20} MB")
     try:
         return _Checker(kind).section(_compose(content), kind, ())
-    except _Mistake as mistake:
+    except _MistakeError as mistake:
         raise Misuse(f"{config}, line {mistake.line + 1}: {mistake}") from None
 
 
@@ -93,11 +95,11 @@ def read_override(text: str, kind: type[Options] = Settings) -> Changes:
         for name in reversed(key.strip().split(".")):
             node = yaml.MappingNode("", [(_text(name), node)], node.start_mark)
         return _Checker(kind).section(node, kind, ())
-    except _Mistake as mistake:
+    except _MistakeError as mistake:
         raise Misuse(f"--set: {mistake}") from None
 
 
-class _Mistake(Exception):
+class _MistakeError(Exception):
     def __init__(self, line: int, problem: str) -> None:
         super().__init__(problem)
         self.line = line
@@ -109,16 +111,16 @@ def _compose(content: bytes) -> yaml.Node | None:
         node: yaml.Node | None = yaml.compose(content, yaml.SafeLoader)
     except yaml.reader.ReaderError as error:
         line = content[: error.position].count(b"\n")
-        raise _Mistake(line, "this is not UTF-8 text; save the file as UTF-8") from None
+        raise _MistakeError(line, "this is not UTF-8 text; save the file as UTF-8") from None
     except yaml.MarkedYAMLError as error:
         problem = f"not valid YAML: {error.problem}"
         if "'\\t'" in problem:
             problem = "YAML does not allow tabs; use spaces"
         elif error.context and error.context_mark:
             problem += f" ({error.context} from line {error.context_mark.line + 1})"
-        raise _Mistake(error.problem_mark.line if error.problem_mark else 0, problem) from None
+        raise _MistakeError(error.problem_mark.line if error.problem_mark else 0, problem) from None
     except RecursionError:
-        raise _Mistake(0, "the brackets are nested too deeply") from None
+        raise _MistakeError(0, "the brackets are nested too deeply") from None
     return node
 
 
@@ -134,7 +136,7 @@ class _Checker:
         changes = {}
         for key, value in self._entries(node, path):
             if key.value not in fields:
-                raise _Mistake(key.start_mark.line, self._unknown(key.value, path, fields))
+                raise _MistakeError(key.start_mark.line, self._unknown(key.value, path, fields))
             changes[key.value] = self._value(value, fields[key.value], (*path, key.value))
         return changes
 
@@ -145,8 +147,7 @@ class _Checker:
         if get_origin(bare) is dict:
             item = get_args(bare)[1]
             return {
-                key.value: self._value(value, item, (*path, key.value))
-                for key, value in self._entries(node, path)
+                key.value: self._named(key, value, item, path) for key, value in self._entries(node, path)
             }
         value: Any = None
         try:
@@ -157,25 +158,35 @@ class _Checker:
             return msgspec.to_builtins(msgspec.convert(value, kind, strict=False))
         except (msgspec.ValidationError, yaml.YAMLError, ValueError) as error:
             problem = _complaint(error, value, bare)
-            raise _Mistake(node.start_mark.line, f"{'.'.join(path)}: {problem}") from None
+            raise _MistakeError(node.start_mark.line, f"{'.'.join(path)}: {problem}") from None
+
+    def _named(self, name: yaml.Node, node: yaml.Node, kind: Any, path: tuple[str, ...]) -> Any:
+        """One entry of a mapping whose keys are the user's own names."""
+        value = self._value(node, kind, (*path, name.value))
+        try:
+            if check := _SHAPE_CHECKS.get(path[-1]):
+                check({name.value: value})
+        except ValueError as error:
+            raise _MistakeError(name.start_mark.line, str(error)) from None
+        return value
 
     def _entries(self, node: yaml.Node | None, path: tuple[str, ...]) -> list[tuple[yaml.Node, yaml.Node]]:
         if node is None or node.tag == _NULL:
             return []
         name = ".".join(path) or "the settings"
         if not isinstance(node, yaml.MappingNode):
-            raise _Mistake(node.start_mark.line, f"expected `key: value` lines for {name}")
+            raise _MistakeError(node.start_mark.line, f"expected `key: value` lines for {name}")
         seen = set()
         for key, _ in node.value:
             if not isinstance(key, yaml.ScalarNode):
-                raise _Mistake(key.start_mark.line, f"expected a name in {name}")
+                raise _MistakeError(key.start_mark.line, f"expected a name in {name}")
             if key.value in seen:
-                raise _Mistake(key.start_mark.line, f"{'.'.join((*path, key.value))} is given twice")
+                raise _MistakeError(key.start_mark.line, f"{'.'.join((*path, key.value))} is given twice")
             seen.add(key.value)
         try:
             self._constructor.flatten_mapping(node)  # `<<: *anchor`
         except yaml.MarkedYAMLError as error:
-            raise _Mistake(node.start_mark.line, f"{name}: {error.problem}") from None
+            raise _MistakeError(node.start_mark.line, f"{name}: {error.problem}") from None
         return list(node.value)
 
     def _unknown(self, key: str, path: tuple[str, ...], siblings: Iterable[str]) -> str:

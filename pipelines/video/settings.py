@@ -17,7 +17,7 @@ class VideoSettings(Options, frozen=True):
     trail: Annotated[float, msgspec.Meta(ge=0, le=60)] = 1.5
     """How many seconds of each person's path are drawn."""
     speed: Literal["ultrafast", "superfast", "veryfast", "fast", "medium", "slow"] = "ultrafast"
-    """The encoder's speed: ultrafast, superfast, veryfast, fast, medium or slow. Slower gives smaller files."""
+    """ultrafast, superfast, veryfast, fast, medium or slow: slower encoding gives smaller files."""
     quality: Annotated[int, msgspec.Meta(ge=1, le=51)] = 27
     """The encoder's constant rate factor. Lower is sharper; six more halves the file."""
     sound: bool = True

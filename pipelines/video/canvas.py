@@ -1,0 +1,180 @@
+"""Smooth lines, tints and labels, drawn straight on a picture's YUV planes."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Self
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pipelines.video.colours import Colour, to_yuv
+from pipelines.video.picture import Picture, Size, planes
+from tracker.arrays import Bytes, Floats, Indices, Ring
+from tracker.frame import Frame
+from tracker.kernel import kernel
+
+_FONT = cv2.FontFace("sans")
+_PIECE = 8.0
+"""Longer segments are drawn in pieces, so that few pixels far from them are visited."""
+
+
+class Canvas:
+    """Draws on pictures of one size. Tints lie lowest, then lines, then labels, each in the order given.
+
+    with canvas.on(picture):
+        canvas.line(ring, (255, 200, 0), closed=True)
+        canvas.label("door", 120, 80, (255, 200, 0))
+    """
+
+    def __init__(self, size: Size) -> None:
+        self.size = size
+        scale = math.sqrt(size[0] * size[1])
+        self.line_width = max(scale / 380, 1.3)
+        """In pixels, to suit the picture; so is `text_height`."""
+        self.text_height = max(round(scale / 56), 10)
+        blocks = (size[1] + 1) // 2, (size[0] + 1) // 2
+        self._cover = np.zeros((*blocks, 4), np.uint8)
+        self._touched = np.empty(blocks[0] * blocks[1], np.int64)
+        self._planes: list[Bytes] = []
+        self._points: list[Floats] = []
+        self._styles: list[tuple[float, ...]] = []
+        self._labels: list[tuple[Frame, int, int]] = []
+
+    @contextmanager
+    def on(self, picture: Picture) -> Iterator[Self]:
+        """Lines and labels appear when the block ends: all lines are then drawn in one call."""
+        picture.pixels.make_writable()  # the decoder may still predict from this memory
+        self._planes = y, u, v = planes(picture.pixels, padded=True)
+        try:
+            yield self
+            if self._points:
+                points, styles = np.concatenate(self._points), np.array(self._styles, np.float64)
+                _draw_lines(y, u, v, self.size[0], points, styles, self._cover, self._touched)
+            for sprite, left, top in self._labels:
+                self._paste(sprite, left, top)
+        finally:
+            self._planes, self._points, self._styles, self._labels = [], [], [], []
+
+    def line(
+        self,
+        points: ArrayLike,
+        colour: Colour,
+        *,
+        closed: bool = False,
+        weight: float = 1,
+        opacity: float = 1,
+    ) -> None:
+        """A line through (n, 2) points, `weight` times as wide as an outline. One point gives a dot."""
+        path = np.asarray(points, np.float64).reshape(-1, 2)
+        self._points.append(path)
+        self._styles.append((len(path), closed, weight * self.line_width / 2, opacity, *to_yuv(colour)))
+
+    def tint(self, rings: Sequence[Ring], colour: Colour, opacity: float = 0.3) -> None:
+        """Colour what the rings enclose. Only the chroma changes, so the picture keeps its detail."""
+        if not rings:
+            return
+        corners = [np.rint(np.asarray(ring) / 2 - 0.5).astype(np.int32) for ring in rings]
+        left, top, width, height = cv2.boundingRect(np.concatenate(corners))
+        rows = slice(max(top, 0), max(top + height, 0))
+        columns = slice(max(left, 0), max(left + width, 0))
+        u, v = self._planes[1][rows, columns], self._planes[2][rows, columns]
+        if u.size:
+            inside = np.zeros(u.shape, np.uint8)
+            cv2.fillPoly(inside, corners, (1,), offset=(-columns.start, -rows.start))
+            for plane, value in zip((u, v), to_yuv(colour)[1:], strict=True):
+                cv2.copyTo(cv2.convertScaleAbs(plane, None, 1 - opacity, opacity * value), inside, plane)
+
+    def label(self, text: str, x: float, y: float, colour: Colour) -> None:
+        """Text on a plate of `colour`, the middle of whose lower edge is at (x, y). It stays in the picture."""
+        sprite = _sprite(text, colour, self.text_height)
+        width, height = sprite.size
+        left = max(min(x - width / 2, self.size[0] - width), 0)
+        top = max(min(y - height, self.size[1] - height), 0)
+        self._labels.append((sprite, int(left) // 2, int(top) // 2))
+
+    def _paste(self, sprite: Frame, column: int, row: int) -> None:
+        """At a place counted in chroma samples."""
+        for plane, patch, scale in zip(self._planes, (sprite.y, sprite.u, sprite.v), (2, 1, 1), strict=True):
+            target = plane[scale * row :, scale * column :][: patch.shape[0], : patch.shape[1]]
+            target[...] = patch[: target.shape[0], : target.shape[1]]
+
+
+@lru_cache(maxsize=1024)
+def _sprite(text: str, colour: Colour, size: int) -> Frame:
+    text = " ".join(text.split())[:80] or " "
+    margin = max(size // 4, 2)
+    width = cv2.getTextSize((0, 0), text, (0, 0), _FONT, size, 600)[2] + 2 * margin
+    height = round(1.25 * size)
+    plate = np.full((height + height % 2, width + width % 2, 3), colour[::-1], np.uint8)
+    ink = (0, 0, 0) if to_yuv(colour)[0] > 100 else (255, 255, 255)
+    cv2.putText(plate, text, (margin, round(plate.shape[0] / 2 + 0.36 * size)), ink, _FONT, size, 600)
+    return Frame.from_image(plate)
+
+
+@kernel
+def _draw_lines(
+    y: Bytes, u: Bytes, v: Bytes, width: int, points: Floats, styles: Floats, cover: Bytes, touched: Indices
+) -> None:
+    """Each style is a line's number of points, whether it is closed, its radius, opacity, Y, U and V.
+
+    A line's whole coverage is found before it is blended, so that its joints are no darker than the rest.
+    `cover` holds it for the four pixels of each chroma block, and is left zero; `touched` lists those blocks.
+    """
+    first = 0
+    for line in range(len(styles)):
+        count, closed, radius = int(styles[line, 0]), styles[line, 1] > 0, styles[line, 2]
+        listed = 0
+        for start in range(count):
+            end = start + 1 if start + 1 < count else (0 if closed else start)
+            x0, y0 = points[first + start, 0], points[first + start, 1]
+            dx, dy = points[first + end, 0] - x0, points[first + end, 1] - y0
+            pieces = 1 + int((abs(dx) + abs(dy)) / _PIECE)
+            dx, dy = dx / pieces, dy / pieces
+            for piece in range(pieces):
+                listed = _cover_segment(
+                    x0 + piece * dx, y0 + piece * dy, dx, dy, radius, cover, touched, listed
+                )
+        first += count
+
+        strength = styles[line, 3] / 255
+        for place in range(listed):
+            row, column = touched[place] >> 16, touched[place] & 0xFFFF
+            total = 0.0
+            for corner in range(4):
+                share = cover[row, column, corner] * strength
+                cover[row, column, corner] = 0
+                total += share
+                i, j = 2 * row + (corner >> 1), 2 * column + (corner & 1)
+                if i < y.shape[0] and j < width:
+                    y[i, j] += int(share * (styles[line, 4] - y[i, j]))
+            share = total / 3 if total < 3 else 1.0  # more than the mean, or a thin line would look pale
+            u[row, column] += int(share * (styles[line, 5] - u[row, column]))
+            v[row, column] += int(share * (styles[line, 6] - v[row, column]))
+
+
+@kernel
+def _cover_segment(
+    x0: float, y0: float, dx: float, dy: float, radius: float, cover: Bytes, touched: Indices, listed: int
+) -> int:
+    """Raise `cover` to the share of each pixel within `radius` of a segment. Returns how many are listed."""
+    reach = radius + 0.5
+    inverse = 1 / (dx * dx + dy * dy + 1e-9)
+    top, bottom = int((y0 + (dy - abs(dy)) / 2 - radius) / 2), int((y0 + (dy + abs(dy)) / 2 + radius) / 2)
+    left, right = int((x0 + (dx - abs(dx)) / 2 - radius) / 2), int((x0 + (dx + abs(dx)) / 2 + radius) / 2)
+    for row in range(max(top, 0), min(bottom + 1, cover.shape[0])):
+        for column in range(max(left, 0), min(right + 1, cover.shape[1])):
+            was, now = 0, 0
+            for corner in range(4):
+                px, py = 2 * column + (corner & 1) + 0.5 - x0, 2 * row + (corner >> 1) + 0.5 - y0
+                along = min(max((px * dx + py * dy) * inverse, 0.0), 1.0)
+                depth = reach - math.sqrt((px - along * dx) ** 2 + (py - along * dy) ** 2)
+                share = max(int(255 * min(depth, 1.0)), int(cover[row, column, corner]))
+                was, now = was + cover[row, column, corner], now + share
+                cover[row, column, corner] = share
+            if now and not was:
+                touched[listed] = row << 16 | column
+                listed += 1
+    return listed

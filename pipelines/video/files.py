@@ -1,0 +1,207 @@
+"""Reading one video file."""
+
+import copy
+import os
+from collections import deque
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import av
+from av.audio.stream import AudioStream
+from av.container import InputContainer
+from av.format import Flags
+
+from pipelines.errors import Failure
+from pipelines.video.clock import Clock
+from pipelines.video.decoding import Decoder, Packet, main_video
+from pipelines.video.picture import Conformer, Picture, Size, Sound, check_size, quarter_turns
+
+ASSUMED_RATE = Fraction(25)
+
+_THREADS = min(os.cpu_count() or 1, 4)
+_REORDERING = 1.0
+"""Seconds by which a picture may be shown after it is decoded."""
+_LONGEST_GROUP = 3000
+"""Packets without a keyframe after which skipping gives way to decoding."""
+_MOST_WAITING_SOUND = 4000
+
+
+@dataclass(slots=True)
+class Losses:
+    """What a reading could not deliver."""
+
+    frames: int = 0
+    cut_short: list[Path] = field(default_factory=list)
+    """Files that end before they should."""
+
+
+class VideoFile:
+    """What is known of a file once its first picture is decoded. It can be read any number of times."""
+
+    def __init__(self, path: Path, fps: Fraction | None = None) -> None:
+        self.path = path
+        with _open(path) as container:
+            reading = _Reading(path, container, Losses())
+            codec = reading.video.codec_context
+            check_size((codec.width, codec.height), str(path))
+            first, _ = next(reading.decode(reading.packets(), threads=1), (None, False))
+            if first is None:
+                raise Failure(f"{path}: not one picture in this file could be decoded")
+            stamp = None if container.format.flags & Flags.no_timestamps.value else reading.stamp(first)
+            self._origin = stamp if fps is None else None
+            upright = Conformer(str(path))(first)
+            aspect = _fraction(reading.video.sample_aspect_ratio) or Fraction(1)
+
+            self.size = upright.width, upright.height
+            self.aspect = 1 / aspect if quarter_turns(first) % 2 else aspect
+            self.rate = fps or _rate(reading.video)
+            self.rate_is_assumed = stamp is None and fps is None
+            self.has_sound = self._origin is not None and reading.sound_stream() is not None
+            self.began = _creation_time(container)
+            stated = (container.duration or 0) / av.time_base * _rate(reading.video)
+            self.expected_frames: int | None = reading.video.frames or round(stated) or None
+            """As the header has it, which may be wrong."""
+
+    def pictures(self, size: Size, start: float, sound: bool, losses: Losses) -> Generator[Picture]:
+        """From a keyframe before `start` to the end. Time 0 is the file's first picture."""
+        conform = Conformer(str(self.path), size)
+        clock = Clock(float(1 / self.rate), self._origin)
+        held: Picture | None = None  # until the next picture says how much sound is its own
+        with _open(self.path) as container:
+            reading = _Reading(self.path, container, losses, sound and self.has_sound)
+            packets = reading.packets()
+            if start > _REORDERING:
+                reading.seek(clock, start - _REORDERING)
+                packets = reading.skip(packets, clock, start - _REORDERING)
+            for decoded, damaged in reading.decode(packets, _THREADS):
+                time = clock.tick(reading.stamp(decoded))
+                if held is not None:
+                    held.sound = reading.take_sound(clock, time)
+                    yield held
+                held = Picture(
+                    conform(decoded), time, damaged, self.began and self.began + timedelta(0, time)
+                )
+        if held is not None:
+            held.sound = reading.take_sound(clock, held.time + clock.step)
+            yield held
+
+
+class _Reading:
+    """One pass through an open file."""
+
+    def __init__(self, path: Path, container: InputContainer, losses: Losses, sound: bool = False) -> None:
+        video = main_video(container)
+        if video is None:
+            raise Failure(f"{path}: there is no video in this file")
+        self.video = video
+        self._path, self._container, self._losses = path, container, losses
+        self._sound = self.sound_stream() if sound else None
+        self._heard: deque[av.AudioFrame] = deque(maxlen=_MOST_WAITING_SOUND)
+        self._tick = float(_fraction(video.time_base) or 0)
+        # AVI stores only the order of decoding, and FFmpeg's guess at the order of showing can be wrong.
+        self._has_only_dts = container.format.name == "avi"
+
+    def sound_stream(self) -> AudioStream | None:
+        streams = self._container.streams.audio
+        return next((s for s in streams if s.codec_context is not None and s.codec_context.sample_rate), None)
+
+    def stamp(self, decoded: av.VideoFrame) -> float | None:
+        stamp = decoded.dts if self._has_only_dts else decoded.pts
+        return None if stamp is None else stamp * self._tick
+
+    def seek(self, clock: Clock, time: float) -> None:
+        """Go to the keyframe before `time`, in the formats whose timestamps can be trusted to find it."""
+        if clock.origin is not None and not self._container.format.flags & Flags.ts_discont.value:
+            with suppress(av.FFmpegError, OverflowError):  # skipping gets there too
+                self._container.seek(int((clock.origin + time) / self._tick), stream=self.video)
+
+    def packets(self) -> Iterator[Packet]:
+        streams = [self.video] if self._sound is None else [self.video, self._sound]
+        try:
+            yield from (packet for packet in self._container.demux(streams) if packet.size)
+        except av.FFmpegError:
+            self._losses.cut_short.append(self._path)
+
+    def skip(self, packets: Iterator[Packet], clock: Clock, time: float) -> Iterator[Packet]:
+        """Pass undecoded over whole groups of pictures before `time`, keeping the clock going."""
+        group: list[Packet] = []
+        ahead = copy.copy(clock)
+        for packet in packets:
+            if packet.stream_index == self.video.index:
+                if ahead.latest is not None and (ahead.latest >= time or len(group) > _LONGEST_GROUP):
+                    group.append(packet)
+                    break
+                if packet.is_keyframe:
+                    group.clear()
+                    clock.origin, clock.latest = ahead.origin, ahead.latest
+                ahead.tick(None if packet.dts is None else packet.dts * self._tick)
+            group.append(packet)
+        yield from group
+        yield from packets
+
+    def decode(self, packets: Iterator[Packet], threads: int) -> Iterator[tuple[av.VideoFrame, bool]]:
+        decoder = Decoder(self.video, threads)
+        index = self.video.index
+        try:
+            for packet in packets:
+                if packet.stream_index == index:
+                    yield from decoder.decode(packet)
+                else:
+                    with suppress(av.FFmpegError):  # the writer fills the gap with silence
+                        self._heard.extend(packet.decode())
+            yield from decoder.decode(None)
+        finally:
+            self._losses.frames += decoder.lost
+
+    def take_sound(self, clock: Clock, until: float) -> list[Sound]:
+        """What has been decoded of the sound that begins before `until`."""
+        taken = []
+        for _ in range(len(self._heard)):
+            samples = self._heard.popleft()
+            if samples.time is not None and clock.origin is not None:
+                if (time := samples.time - clock.origin) < until:
+                    taken.append((time, samples))
+                else:
+                    self._heard.append(samples)
+        return taken
+
+
+def _open(path: Path) -> InputContainer:
+    if not path.stat().st_size:
+        raise Failure(f"{path}: the file is empty")
+    try:
+        # The prefix keeps a colon in the name from being taken for a protocol.
+        return av.open(f"file:{path.absolute()}", options={"pattern_type": "none"}, metadata_errors="replace")
+    except av.FFmpegError as error:
+        cause = (
+            error.strerror
+            if isinstance(error, OSError)
+            else "this is not a video, or it is too damaged to open"
+        )
+        if not isinstance(error, OSError) and path.suffix.lower() in (".mp4", ".mov", ".m4v"):
+            cause = "this is not a video, or its index is missing, as when a recording or a copy is cut off"
+        raise Failure(f"{path}: {cause}") from None
+
+
+def _rate(stream: Any) -> Fraction:
+    """The nominal rate. Some headers give the ticks of their clock instead."""
+    rates = (_fraction(stream.guessed_rate), _fraction(stream.average_rate))
+    return next((rate for rate in rates if rate and rate < 1000), ASSUMED_RATE)
+
+
+def _fraction(rational: Any) -> Fraction | None:
+    return Fraction(rational.numerator, rational.denominator) if rational and rational.denominator else None
+
+
+def _creation_time(container: InputContainer) -> datetime | None:
+    try:
+        began = datetime.fromisoformat(container.metadata.get("creation_time", ""))
+    except ValueError:
+        return None
+    # A recorder whose clock was never set writes 1904, 1970 or 2000.
+    return began.replace(tzinfo=began.tzinfo or UTC) if 2000 < began.year < 3000 else None

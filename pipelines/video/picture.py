@@ -1,0 +1,146 @@
+"""One picture on its way from a decoder to the encoder, and the step that makes all pictures alike."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TypeAlias, cast
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+
+from pipelines.errors import Failure
+from tracker.arrays import Bytes
+from tracker.frame import Frame
+
+Size: TypeAlias = tuple[int, int]
+"""Width and height."""
+
+Sound: TypeAlias = tuple[float, av.AudioFrame]
+"""Some samples, and the time at which they begin."""
+
+MOST_PIXELS = 40_000_000
+LONGEST_SIDE = 16_384
+
+_QUARTER_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
+
+
+@dataclass(slots=True)
+class Picture:
+    """An upright, 8-bit YUV 4:2:0 picture in video range."""
+
+    pixels: av.VideoFrame
+    time: float
+    damaged: bool = False
+    clock: datetime | None = None
+    sound: list[Sound] = field(default_factory=list)
+    """What was heard up to the next picture."""
+
+    @property
+    def size(self) -> Size:
+        return self.pixels.width, self.pixels.height
+
+    @property
+    def frame(self) -> Frame:
+        """The tracker's view of the same memory."""
+        y, u, v = planes(self.pixels)
+        return Frame(y, u, v, self.damaged)
+
+    def to_image(self) -> Bytes:
+        """A copy as BGR."""
+        return cast(Bytes, self.pixels.to_ndarray(format="bgr24"))
+
+
+def planes(pixels: av.VideoFrame, *, padded: bool = False) -> list[Bytes]:
+    """Views of the planes. With the padding at the end of each row, they are contiguous."""
+    views = []
+    for plane in pixels.planes:
+        rows: Bytes = np.ndarray((plane.height, plane.line_size), np.uint8, plane)
+        views.append(rows if padded else rows[:, : plane.width])
+    return views
+
+
+def check_size(size: Size, name: str) -> None:
+    """Refuse a picture past the limits."""
+    if size[0] * size[1] > MOST_PIXELS or max(size) > LONGEST_SIDE:
+        raise Failure(
+            f"{name}: the picture is {size[0]}×{size[1]}; the limit is {MOST_PIXELS // 10**6} megapixels "
+            f"and {LONGEST_SIDE} pixels a side"
+        )
+
+
+def quarter_turns(decoded: av.VideoFrame) -> int:
+    """How often a picture must be turned to the left to stand upright."""
+    return round(decoded.rotation / 90) % 4
+
+
+class Conformer:
+    """Makes whatever a decoder gives into upright YUV 4:2:0 of one `size`: by default, the first picture's.
+
+    Most footage is like that already, and passes through untouched.
+    """
+
+    def __init__(self, name: str, size: Size | None = None) -> None:
+        self.size = size
+        self._name = name
+        self._reformatter = VideoReformatter()
+
+    def __call__(self, decoded: av.VideoFrame) -> av.VideoFrame:
+        check_size((decoded.width, decoded.height), self._name)
+        turns = quarter_turns(decoded)
+        if self.size is None:
+            self.size = (decoded.height, decoded.width) if turns % 2 else (decoded.width, decoded.height)
+        pixels = self._converted(decoded, self.size[::-1] if turns % 2 else self.size)
+        if decoded.interlaced_frame:
+            pixels = _fields_blended(pixels)
+        return _turned(pixels, turns, self.size) if turns else pixels
+
+    def _converted(self, decoded: av.VideoFrame, size: Size) -> av.VideoFrame:
+        layout = decoded.format
+        if (
+            layout.name == "yuv420p"
+            and decoded.color_range != ColorRange.JPEG
+            and (decoded.width, decoded.height) == size
+            and decoded.planes[0].line_size > 0
+        ):
+            return decoded
+        return self._reformatter.reformat(
+            decoded,
+            *size,
+            format="yuv420p",
+            dst_colorspace=Colorspace.ITU601 if layout.is_rgb or layout.has_palette else None,
+            dst_color_range=ColorRange.MPEG,
+            threads=1,
+        )
+
+
+def _blank_like(pixels: av.VideoFrame, size: Size) -> av.VideoFrame:
+    """Unfilled pixels of another size, with the same meaning of their colours."""
+    blank = av.VideoFrame(*size, "yuv420p")
+    blank.colorspace, blank.color_range = pixels.colorspace, pixels.color_range
+    blank.color_primaries, blank.color_trc = pixels.color_primaries, pixels.color_trc
+    return blank
+
+
+def duplicate(pixels: av.VideoFrame, size: Size | None = None) -> av.VideoFrame:
+    """A copy. With a larger `size`, the last row and column are repeated."""
+    copy = _blank_like(pixels, size or (pixels.width, pixels.height))
+    for source, target in zip(planes(pixels), planes(copy), strict=True):
+        below, right = target.shape[0] - source.shape[0], target.shape[1] - source.shape[1]
+        cv2.copyMakeBorder(source, 0, below, 0, right, cv2.BORDER_REPLICATE, target)
+    return copy
+
+
+def _turned(pixels: av.VideoFrame, turns: int, size: Size) -> av.VideoFrame:
+    upright = _blank_like(pixels, size)
+    for source, target in zip(planes(pixels), planes(upright), strict=True):
+        cv2.rotate(source, _QUARTER_TURNS[turns], target)
+    return upright
+
+
+def _fields_blended(pixels: av.VideoFrame) -> av.VideoFrame:
+    """Mix each row with its neighbours, so that a moving edge is one soft line rather than a comb."""
+    blended = _blank_like(pixels, (pixels.width, pixels.height))
+    for source, target in zip(planes(pixels), planes(blended), strict=True):
+        cv2.GaussianBlur(source, (1, 3), 0, target)
+    return blended
