@@ -39,7 +39,7 @@ output_option = click.option(
     help="Where the results go.  [default: a new folder under runs/]",
 )
 overwrite_option = click.option("--overwrite", is_flag=True, help="Replace earlier results.")
-quiet_option = click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary.")
+quiet_option = click.option("-q", "--quiet", is_flag=True, help="Show only warnings and errors.")
 refine_option = click.option(
     "--refine",
     type=click.Choice(["snake", "particles", "geometric"]),

@@ -88,7 +88,7 @@ class Canvas:
                 cv2.copyTo(cv2.convertScaleAbs(plane, None, 1 - opacity, opacity * value), inside, plane)
 
     def label(self, text: str, x: float, y: float, colour: Colour) -> None:
-        """Text on a plate of `colour`, the middle of whose lower edge is at (x, y). It stays in the picture."""
+        """Text on a plate of `colour`, standing centred on (x, y). It stays inside the picture."""
         sprite = _sprite(text, colour, self.text_height)
         width, height = sprite.size
         left = max(min(x - width / 2, self.size[0] - width), 0)
