@@ -59,6 +59,11 @@ def apply_changes(settings: Kind, *changes: Changes) -> Kind:
         raise Misuse(f"settings: {str(error).replace('`$.', '`')}") from None
 
 
+def restore_settings(saved: Mapping[str, Any]) -> Settings:
+    """The settings that a run saved, without any that this release does not have."""
+    return apply_changes(Settings(), _known(saved, Settings))
+
+
 def preset_names() -> list[str]:
     """The presets that ship with the program."""
     return sorted(path.stem for path in bundled("configs").glob("*.yaml"))
@@ -142,7 +147,7 @@ class _Checker:
 
     def _value(self, node: yaml.Node, kind: Any, path: tuple[str, ...]) -> Any:
         bare = _bare(kind)
-        if _is_section(bare):
+        if is_section(bare):
             return self.section(node, bare, path)
         if get_origin(bare) is dict:
             item = get_args(bare)[1]
@@ -223,11 +228,16 @@ def _names(kind: type[Options], prefix: str = "") -> Iterator[str]:
     """The dotted name of every section and setting."""
     for field in msgspec.structs.fields(kind):
         yield prefix + field.name
-        if _is_section(field.type):
+        if is_section(field.type):
             yield from _names(field.type, f"{prefix}{field.name}.")
 
 
-def _is_section(kind: Any) -> bool:
+def _known(saved: Mapping[str, Any], kind: type[Options]) -> Changes:
+    fields = (field for field in msgspec.structs.fields(kind) if field.name in saved)
+    return {f.name: _known(saved[f.name], f.type) if is_section(f.type) else saved[f.name] for f in fields}
+
+
+def is_section(kind: Any) -> bool:
     return isinstance(kind, type) and issubclass(kind, Options)
 
 

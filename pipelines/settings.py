@@ -5,6 +5,8 @@ import msgspec
 from pipelines.live.settings import LiveSettings
 from pipelines.video.settings import VideoSettings
 from tracker.analytics.settings import CountingSettings, Lines, Zones
+from tracker.contours.settings import SegmentSettings
+from tracker.level_set.settings import LevelSetSettings
 from tracker.settings import TrackerSettings
 
 
@@ -17,4 +19,6 @@ class Settings(TrackerSettings, frozen=True):
     """Zones for entries, occupancy and dwell, as {NAME: [[x, y], [x, y], [x, y], ...]}."""
     counting: CountingSettings = CountingSettings()
     video: VideoSettings = VideoSettings()
+    segment: SegmentSettings = SegmentSettings()
+    level_set: LevelSetSettings = LevelSetSettings()
     live: LiveSettings = LiveSettings()

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import chain, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -33,7 +34,6 @@ if TYPE_CHECKING:
     from tracker import Tracker
 
 FIRST_RUN = "Compiling the tracker for this computer. That takes up to half a minute, on the first run only."
-DIAGNOSTICS = "diagnostics.mp4"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,6 +45,7 @@ class TrackOptions:
     fps: float | None = None
     start: float | None = None
     end: float | None = None
+    start_clock: datetime | None = None
     diagnose: bool = False
     overwrite: bool = False
 
@@ -67,7 +68,7 @@ def track_files(
     options, stop, progress = options or TrackOptions(), stop or threading.Event(), progress or Progress(True)
     if folder is not None:
         layout.check_free(folder, options.overwrite)
-    footage = Footage(inputs, options.fps)
+    footage = Footage(inputs, options.fps, options.start_clock)
     losses = Losses()
     sound = options.video and settings.video.sound
 
@@ -152,7 +153,7 @@ def _record(results: Iterable[Result], recording: Recording, summary: Summary) -
 
 
 def _remarks(footage: Footage, losses: Losses) -> list[str]:
-    remarks = [f"{path} ends early: it is cut off or damaged." for path in losses.cut_short]
+    remarks = [f"{path} ends early: it is cut off or damaged." for path in sorted(losses.cut_short)]
     if untimed := next((part for part in footage.parts if part.rate_is_assumed), None):
         rate = f"{float(untimed.rate):.5g}"
         remarks.append(
@@ -168,12 +169,12 @@ class _Diagnostics:
 
     def __init__(self, folder: Path, footage: Footage, settings: Settings, stack: ExitStack) -> None:
         self._path, self._rate, self._settings, self._stack = (
-            folder / DIAGNOSTICS,
+            folder / layout.DIAGNOSTICS,
             footage.rate,
             settings,
             stack,
         )
-        self._conform = Conformer(DIAGNOSTICS)
+        self._conform = Conformer(layout.DIAGNOSTICS)
         self._writer: VideoWriter | None = None
 
     def write(self, tracker: "Tracker", time: float) -> None:

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -31,6 +32,23 @@ def settings_options(command: Command) -> Command:
     return config(override(command))
 
 
+def _parse_clock(_context: click.Context, _option: click.Parameter, text: str | None) -> datetime | None:
+    try:
+        clock = None if text is None else datetime.fromisoformat(text.strip())
+        return clock if clock is None or clock.tzinfo else clock.astimezone()
+    except (ValueError, OverflowError):
+        raise click.BadParameter("give the year first, as in '2026-03-14 09:30'") from None
+
+
+start_clock_option = click.option(
+    "--start-clock",
+    metavar="TIME",
+    callback=_parse_clock,
+    help="When the recording began, such as '2026-03-14 09:30'. Local time, unless it ends in an offset.",
+)
+source_option = click.option(
+    "--source", "moved_to", type=PATH, multiple=True, help="Where the footage is, if it has moved."
+)
 output_option = click.option(
     "-o",
     "--output",

@@ -13,6 +13,7 @@ from pipelines.commands.options import (
     quiet_option,
     refine_option,
     settings_options,
+    start_clock_option,
 )
 from pipelines.errors import Failure, Misuse
 
@@ -57,6 +58,7 @@ class Rate(click.ParamType):
 )
 @click.option("--start", type=Time(), help="Begin at this time of the footage, such as 90 or 1:30.")
 @click.option("--end", type=Time(), help="Stop at this time of the footage.")
+@start_clock_option
 @click.option("--diagnose", is_flag=True, help="Also write diagnostics.mp4, which shows each stage at work.")
 @settings_options
 @overwrite_option

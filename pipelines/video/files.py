@@ -36,7 +36,7 @@ class Losses:
     """What a reading could not deliver."""
 
     frames: int = 0
-    cut_short: list[Path] = field(default_factory=list)
+    cut_short: set[Path] = field(default_factory=set)
     """Files that end before they should."""
 
 
@@ -63,8 +63,10 @@ class VideoFile:
             self.rate_is_assumed = stamp is None and fps is None
             self.has_sound = self._origin is not None and reading.sound_stream() is not None
             self.began = _creation_time(container)
-            stated = (container.duration or 0) / av.time_base * _rate(reading.video)
-            self.expected_frames: int | None = reading.video.frames or round(stated) or None
+            self.can_seek = self._origin is not None and not container.format.flags & Flags.ts_discont.value
+            self._length = reading.stated_length() if self.can_seek else 0.0
+            guess = 0 if stamp is None else (container.duration or 0) / av.time_base * _rate(reading.video)
+            self.expected_frames: int | None = reading.video.frames or round(guess) or None
             """As the header has it, which may be wrong."""
 
     def pictures(self, size: Size, start: float, sound: bool, losses: Losses) -> Generator[Picture]:
@@ -76,7 +78,8 @@ class VideoFile:
             reading = _Reading(self.path, container, losses, sound and self.has_sound)
             packets = reading.packets()
             if start > _REORDERING:
-                reading.seek(clock, start - _REORDERING)
+                if self.can_seek:
+                    reading.seek((self._origin or 0) + start - _REORDERING)
                 packets = reading.skip(packets, clock, start - _REORDERING)
             for decoded, damaged in reading.decode(packets, _THREADS):
                 time = clock.tick(reading.stamp(decoded))
@@ -87,6 +90,8 @@ class VideoFile:
                     conform(decoded), time, damaged, self.began and self.began + timedelta(0, time)
                 )
         if held is not None:
+            if held.time + clock.step < 0.98 * self._length - 1:
+                losses.cut_short.add(self.path)
             held.sound = reading.take_sound(clock, held.time + clock.step)
             yield held
 
@@ -111,21 +116,28 @@ class _Reading:
         return next((s for s in streams if s.codec_context is not None and s.codec_context.sample_rate), None)
 
     def stamp(self, decoded: av.VideoFrame) -> float | None:
-        stamp = decoded.dts if self._has_only_dts else decoded.pts
+        stamp = decoded.dts if self._has_only_dts or decoded.pts is None else decoded.pts
         return None if stamp is None else stamp * self._tick
 
-    def seek(self, clock: Clock, time: float) -> None:
-        """Go to the keyframe before `time`, in the formats whose timestamps can be trusted to find it."""
-        if clock.origin is not None and not self._container.format.flags & Flags.ts_discont.value:
-            with suppress(av.FFmpegError, OverflowError):  # skipping gets there too
-                self._container.seek(int((clock.origin + time) / self._tick), stream=self.video)
+    def stated_length(self) -> float:
+        """The seconds of video that the header promises, or 0."""
+        if self.video.duration:
+            return self.video.duration * self._tick
+        if len(self._container.streams) > 1:  # the sound may be the longer
+            return 0.0
+        return (self._container.duration or 0) / av.time_base - (self.video.start_time or 0) * self._tick
+
+    def seek(self, stamp: float) -> None:
+        """Go to the keyframe before `stamp`."""
+        with suppress(av.FFmpegError, OverflowError):  # skipping gets there too
+            self._container.seek(int(stamp / self._tick), stream=self.video)
 
     def packets(self) -> Iterator[Packet]:
         streams = [self.video] if self._sound is None else [self.video, self._sound]
         try:
             yield from (packet for packet in self._container.demux(streams) if packet.size)
         except av.FFmpegError:
-            self._losses.cut_short.append(self._path)
+            self._losses.cut_short.add(self._path)
 
     def skip(self, packets: Iterator[Packet], clock: Clock, time: float) -> Iterator[Packet]:
         """Pass undecoded over whole groups of pictures before `time`, keeping the clock going."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Generator, Sequence
 from contextlib import closing
+from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
 
@@ -20,14 +21,19 @@ class Footage:
     """The inputs of a run. Making one proves that each has a picture; nothing is left open.
 
     Time 0 is the first picture, and each input begins one frame after the last has ended.
-    With `fps`, timestamps are ignored. Every picture has the size of the first.
+    Every picture has the size of the first. `fps` overrides the timestamps, and `began` the files' own dates.
     """
 
-    def __init__(self, paths: Sequence[Path], fps: float | None = None) -> None:
+    def __init__(
+        self, paths: Sequence[Path], fps: float | None = None, began: datetime | None = None
+    ) -> None:
         rate = None if fps is None else Fraction(fps).limit_denominator(100_000)
         self.parts = [_examine(path, rate) for path in paths]
         first = self.parts[0]
-        self.size, self.rate, self.began = first.size, first.rate, first.began
+        self.size, self.rate, self.began = first.size, first.rate, began or first.began
+        if began is not None:
+            for part in self.parts:
+                part.began = None
         self.shape = VideoShape(first.size, first.rate, first.aspect, any(p.has_sound for p in self.parts))
         self._offsets = [0.0]  # of the parts, as far as any reading has come
 
@@ -56,11 +62,10 @@ class Footage:
             with closing(part.pictures(self.size, first - offset, sound, losses or Losses())) as pictures:
                 for picture in pictures:
                     length = picture.time + float(1 / part.rate)
-                    picture.time += offset
+                    picture.shift(offset)
                     if picture.time >= last:
                         return
                     if picture.time >= first:
-                        picture.sound = [(time + offset, samples) for time, samples in picture.sound]
                         yield picture
             self._offsets[number + 1 : number + 2] = [offset + length]
 

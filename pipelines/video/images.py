@@ -23,6 +23,7 @@ class ImageFolder:
     """The images in the order of their numbers, evenly spaced in time."""
 
     aspect = Fraction(1)
+    can_seek = True
     has_sound = False
     began: datetime | None = None
 

@@ -8,6 +8,7 @@ import numpy as np
 from pipelines.video.canvas import Canvas
 from pipelines.video.colours import colour_of
 from pipelines.video.picture import Picture, Size
+from pipelines.video.scene_layer import SceneLayer
 from pipelines.video.settings import VideoSettings
 from tracker.analytics.counter import Counter, Counts
 from tracker.results import Track
@@ -30,15 +31,18 @@ class Overlay:
         self._canvas = Canvas(size)
         self._layers = frozenset(settings.layers)
         self._trail_seconds = settings.trail
+        self._scene = SceneLayer(counter, size) if counter and "scene" in self._layers else None
         self._names = names or {}
         self._trails: dict[int, deque[tuple[float, float, float]]] = {}
 
     def draw(self, picture: Picture, tracks: Sequence[Track], counts: Counts | None = None) -> None:
         """Change the picture's pixels. The tracks are ordered back to front."""
         self._trails = {track.id: self._trails.get(track.id) or deque() for track in tracks}
-        if not tracks:
+        if not (tracks or self._scene):
             return
         with self._canvas.on(picture):
+            if self._scene and counts is not None:
+                self._scene.draw(self._canvas, counts)
             if "trails" in self._layers:
                 for track in tracks:
                     self._draw_trail(track, picture.time)

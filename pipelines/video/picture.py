@@ -46,6 +46,11 @@ class Picture:
         y, u, v = planes(self.pixels)
         return Frame(y, u, v, self.damaged)
 
+    def shift(self, seconds: float) -> None:
+        """Move the picture and its sound along the timeline."""
+        self.time += seconds
+        self.sound = [(time + seconds, samples) for time, samples in self.sound]
+
     def to_image(self) -> Bytes:
         """A copy as BGR."""
         return cast(Bytes, self.pixels.to_ndarray(format="bgr24"))

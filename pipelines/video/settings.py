@@ -18,7 +18,7 @@ class VideoSettings(Options, frozen=True):
     """How many seconds of each person's path are drawn."""
     speed: Literal["ultrafast", "superfast", "veryfast", "fast", "medium", "slow"] = "ultrafast"
     """ultrafast, superfast, veryfast, fast, medium or slow: slower encoding gives smaller files."""
-    quality: Annotated[int, msgspec.Meta(ge=1, le=51)] = 27
-    """The encoder's constant rate factor. Lower is sharper; six more halves the file."""
+    quality: Annotated[int, msgspec.Meta(ge=1, le=51)] = 26
+    """The encoder's quantiser, from 1 to 51. Lower is sharper; six more about halves the file."""
     sound: bool = True
     """Keep the source's sound."""

@@ -1,0 +1,142 @@
+# Every setting, with its default. Copy the ones that you change into a file of your own, for --config.
+# This file is written by `python -m pipelines.reference > configs/reference.yaml`.
+#
+# Times are in seconds, points in pixels of the upright source, and other lengths in object sizes.
+
+seed: 0
+refine: snake
+exclude: []
+# Counting lines, as {NAME: [[x, y], [x, y]]}.
+lines: {}
+# Zones for entries, occupancy and dwell, as {NAME: [[x, y], [x, y], [x, y], ...]}.
+zones: {}
+
+# How crossings and visits are told from jitter.
+counting:
+  # How far the feet must get past a line or a zone's border, as a fraction of the person's height.
+  margin: 0.07
+
+# The annotated video.
+video:
+  # What is drawn: any of outlines, fill, boxes, labels, trails, and scene (lines and zones).
+  layers: [outlines, labels, trails, scene]
+  # How many seconds of each person's path are drawn.
+  trail: 1.5
+  # ultrafast, superfast, veryfast, fast, medium or slow: slower encoding gives smaller files.
+  speed: ultrafast
+  # The encoder's quantiser, from 1 to 51. Lower is sharper; six more about halves the file.
+  quality: 26
+  # Keep the source's sound.
+  sound: true
+
+# How `segment` finds contours. Pixels are those of the picture once reduced to `work_size`.
+segment:
+  # A picture with a longer side than this is reduced to it.
+  work_size: 1024
+  # Whether objects are brighter or darker than what is round them.
+  polarity: any
+  # Brightness is raised to this power. Below 1, dim objects count for more beside bright ones.
+  gamma: 1.0
+  # Radius in pixels of a median filter that wipes out streaks and print.
+  despeckle: 0
+  # Canny's smoothing, in pixels.
+  blur: 1.4
+  # An edge must somewhere be this many times as steep as the picture's median slope.
+  edge_over_noise: 4.0
+  # An edge must somewhere have this share of the slope of the picture's steepest edges.
+  edge_share: 0.12
+  # Strokes are cut to about this many points, so that contours can share them. Empty: left whole.
+  stroke_length: 6
+  # How strongly an edge must face the same way as its contour. 0 ignores normals.
+  alignment: 8.0
+  # K of eq. 5. Connected strokes of fewer than about 6 / K points are outliers.
+  outlier_constant: 1.0
+  # The most that a point's being an outlier costs, as −log V. Empty: no limit.
+  outlier_limit: 10.5
+  # L: how many circles to start with, and so the most objects. Empty: as many as the strokes call for.
+  circles: null
+  # The first circles' radius, in pixels of the source. Empty: from the strokes' boxes.
+  radius: null
+  # Spare contours are fitted to unexplained strokes before they compete, or start as circles again.
+  spares: fitted
+  # What contours keep to while they compete. Ellipses and circles part objects that touch.
+  shape: free
+  # Closed contours outline objects; open ones follow lines.
+  closed: true
+  # l₀ of eq. 17: the distance between a contour's points, in pixels. Very long contours use more.
+  spacing: 3.0
+  # σ of eq. 4 at the end of annealing, in pixels. Large contours use more.
+  sigma: 1.2
+  # The gain of the springs of eq. 17.
+  tension: 0.05
+  # Resistance to bending. More gives smoother outlines.
+  stiffness: 0.5
+  # The gain of eq. 18: above 0 contours repel each other, below 0 they attract.
+  interaction: 0.0
+  # σ of eq. 18, in pixels.
+  interaction_range: 3.0
+  # Δmax: the furthest that a point moves in one sweep, in pixels.
+  max_step: 2.0
+  # CEM has converged when no point moves further than this, in pixels.
+  tolerance: 0.1
+  # The most sweeps of CEM at each value of σ.
+  sweeps: 5
+  # The most rounds of CEM and importance sampling.
+  rounds: 4
+  # P: copies are eliminated every so many rounds.
+  eliminate_every: 1
+  # The share of a contour that must lie on edges which no better contour has.
+  support: 0.65
+  # Objects narrower than this share of the typical one are outliers.
+  smallest: 0.15
+  # Objects wider than this share of the picture's longer side are outliers.
+  largest: 1.0
+  # Objects whose edges have less than this share of the typical one's slope are outliers.
+  faintest: 0.2
+  # Which contours inside others are objects. Clear ones are complete, and not much fainter.
+  nested: clear
+
+# How a level set moves, on pictures and as the refinement of tracks.
+level_set:
+  # Particles for each pixel of the narrow band. More cost hardly any more time.
+  particles: 1300
+  # How far particles stray from their prediction, in half-widths of the band.
+  noise: 0.3
+  # α: the share of the gradient term in the flow. The region term has the rest.
+  alpha: 0.2
+  # ε: the weight of curvature. More gives rounder outlines and drops thin parts.
+  smoothness: 1.5
+  # γ: the weight of the region term. At 0 only edges stop the curve.
+  region_gain: 1.2
+  # v, on pictures: negative shrinks the curve, positive inflates it.
+  speed: -0.6
+  # On pictures: compare inside and outside by their whole distributions, or by mean colour as the paper does.
+  region: histograms
+  # The gradient, in grey levels a pixel, at which the gradient term is halved.
+  edge_contrast: 10.0
+  # On pictures: steps of anisotropic diffusion before the curve moves.
+  diffusion_steps: 2
+  # Diffusion smooths differences below this many grey levels, and keeps larger ones.
+  diffusion_contrast: 10.0
+  # On pictures: the longer side, in pixels, of the copy on which the curve starts. Raise it for small
+  # objects.
+  coarsest: 80
+  # On video: how far an outline may move from its track's contour, as a share of the contour's size.
+  reach: 0.15
+  # On video: how firmly the contour holds the outline where the evidence is weak.
+  shape_weight: 0.5
+
+# How a camera is read and how much of its recording is kept.
+live:
+  # A new run folder is begun this often.
+  segment_seconds: 600.0
+  # Delete this camera's segments once they are older than this. Null keeps them for ever.
+  keep_days: null
+  # Delete this camera's oldest segments while all of them together are larger than this.
+  keep_gigabytes: null
+  # A camera that sends no picture for this long is lost, and is connected to again.
+  stall_seconds: 4.0
+  # UDP loses packets on a busy network, but some old cameras offer nothing else.
+  rtsp_transport: tcp
+  # FFmpeg's options for opening the camera, such as a webcam's `video_size` and `framerate`.
+  input_options: {}

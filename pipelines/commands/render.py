@@ -1,0 +1,59 @@
+"""`snaketrack render`."""
+
+import signal
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pipelines.commands.options import PATH, overwrite_option, quiet_option, settings_options, source_option
+
+
+@click.command(short_help="Draw a run's video again from its saved tracks.")
+@click.argument("folder", metavar="DIR", type=PATH)
+@click.option("-o", "--output", type=PATH, metavar="FILE", help="The MP4.  [default: DIR/rendered.mp4]")
+@click.option(
+    "--layers",
+    metavar="LIST",
+    help="What to draw, with commas: outlines, fill, boxes, labels, trails, scene; or none.",
+)
+@click.option("--only-people", is_flag=True, help="Keep only the stretches with people in them.")
+@click.option("--blur", is_flag=True, help="Blur the people. Whoever was not tracked is not blurred.")
+@source_option
+@settings_options
+@overwrite_option
+@quiet_option
+def render(
+    folder: Path,
+    output: Path | None,
+    layers: str | None,
+    configs: tuple[str, ...],
+    overrides: tuple[str, ...],
+    quiet: bool,
+    **options: Any,
+) -> None:
+    """Draw the video of the run in DIR again, from its footage and its saved, corrected tracks.
+
+    The run's own settings apply, lines and zones included, unless --config or --set changes them.
+    """
+    from pipelines.config import load_settings, restore_settings
+    from pipelines.formats.layout import RENDERED
+    from pipelines.formats.reader import open_run
+    from pipelines.progress import Progress
+    from pipelines.render_run import RenderOptions, render_run
+    from pipelines.summary import plural
+
+    if layers is not None:
+        overrides += (f"video.layers=[{'' if layers == 'none' else layers}]",)
+    run = open_run(folder)
+    settings = load_settings(*configs, overrides=overrides, base=restore_settings(run.manifest.settings))
+    path = output or folder / RENDERED
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as with Ctrl-C, the draft is removed
+    with Progress(quiet) as progress:
+        frames = render_run(run, path, settings, RenderOptions(**options), progress)
+    if not run.finished:
+        click.echo(f"Note: the run is unfinished, and has only {plural(run.frame_count, 'frame')}.", err=True)
+    if not quiet:
+        click.echo(f"Rendered {plural(frames, 'frame')} to {path}")
+        if options["blur"]:
+            click.echo("Whoever was not tracked is not blurred: watch the video before you share it.")
