@@ -1,6 +1,7 @@
 """A binary copy of everything in tracks.jsonl but the outlines, so that a long run opens at once.
 
 It is only a cache: when it is missing or doesn't fit the tracks, it is made again from them.
+It has no version, so a change to its records needs new file names.
 """
 
 from collections.abc import Iterator

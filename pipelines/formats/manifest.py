@@ -1,7 +1,6 @@
 """run.json: what was tracked, how, and whether it came to an end."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -11,6 +10,9 @@ import msgspec
 
 from pipelines.errors import Failure
 from pipelines.formats.documents import FORMAT_VERSION
+
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
+"""The files of a folder that count as its frames."""
 
 _SAMPLE_BYTES = 1 << 16
 _SAMPLES = 8
@@ -80,20 +82,18 @@ def _find(source: Source, folder: Path) -> Path:
 
 
 def _fingerprint(path: Path) -> str:
-    """Size and a digest of evenly spaced samples: quick on any file, and the same for a copy."""
-    digest = hashlib.sha256()
-    size = 0
+    """Size and a digest of evenly spaced samples: quick on any footage, and the same for a copy."""
+    # Stored runs hold the result, so the recipe can't change within a format version.
+    files = [path]
     if path.is_dir():
-        for file in sorted(path.iterdir()):
-            if file.is_file() and not file.name.startswith("."):
-                size += (length := file.stat().st_size)
-                digest.update(os.fsencode(f"{file.name}/{length}/"))
-    elif path.is_file():
-        size = path.stat().st_size
-        with path.open("rb") as opened:
-            for sample in range(_SAMPLES):
-                opened.seek(max(size - _SAMPLE_BYTES, 0) * sample // (_SAMPLES - 1))
+        images = (file for file in path.iterdir() if file.suffix.lower() in IMAGE_SUFFIXES)
+        files = sorted(file for file in images if file.is_file() and not file.name.startswith("."))
+    sizes = [file.stat().st_size for file in files]
+    digest = hashlib.sha256(",".join(map(str, sizes)).encode())
+    for sample in range(_SAMPLES if files else 0):
+        place = (len(files) - 1) * sample // (_SAMPLES - 1)
+        if files[place].is_file():  # reading a pipe would use it up
+            with files[place].open("rb") as opened:
+                opened.seek(max(sizes[place] - _SAMPLE_BYTES, 0) * sample // (_SAMPLES - 1))
                 digest.update(opened.read(_SAMPLE_BYTES))
-    else:
-        path.stat()  # A missing input raises here. A pipe passes, unread: reading would use it up.
-    return f"{size}:{digest.hexdigest()[:32]}"
+    return f"{sum(sizes)}:{digest.hexdigest()[:32]}"

@@ -68,11 +68,20 @@ def open_segments(folder: Path) -> list[Segment]:
         raise Failure(f"{folder} is not a folder" if folder.exists() else f"{folder} doesn't exist")
     places = layout.segment_folders(folder)
     if not places:
-        raise Failure(f"{folder} is not a run folder: it has no {layout.MANIFEST}, and no segments")
+        deeper = next(folder.glob(f"*/*/{layout.MANIFEST}"), None)
+        hint = (
+            f"name one inside it, such as {deeper.parents[1]}" if deeper else f"it has no {layout.MANIFEST}"
+        )
+        raise Failure(f"{folder} is not a run folder or a live folder: {hint}")
     segments = []
     for place in places:
-        segments.append(segment := _open(place))
-        if not segment.manifest.live and len(places) > 1:
+        try:
+            segments.append(segment := _open(place))
+        except Failure:
+            if place == places[-1] or (place / layout.TRACKS).exists():
+                raise
+            continue  # a running camera has just deleted its oldest segment
+        if not segment.manifest.live:
             raise Failure(f"{folder} holds separate runs: name one of them, such as {place}")
     _line_up(segments)
     return segments

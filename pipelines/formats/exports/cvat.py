@@ -30,7 +30,7 @@ ID_ATTRIBUTE = "snaketrack_id"
 """CVAT numbers the tracks anew, so ours travels in an attribute."""
 
 _SLACKS = (0.02, 0.01, 0.005)
-"""How far a polygon may stray from its outline, in square roots of its area. The loosest that fits is used."""
+"""How far a polygon may stray from its outline, in square roots of its area. The first to fit is used."""
 _FIT = 0.96
 _SPOOL_BYTES = 1 << 20
 
@@ -141,7 +141,7 @@ class _TrackWriter:
 
 
 def _polygon(outline: Sequence[Ring], mask: Patch, size: tuple[int, int]) -> Ring:
-    """One ring with few vertices to drag, clockwise from the top of the head so that CVAT pairs like with like."""
+    """One ring with few vertices to drag, clockwise from the head so that CVAT pairs like with like."""
     scale = np.count_nonzero(mask.mask) ** 0.5
     rings = [_clockwise_from_top(ring) for ring in outline if len(ring) >= 3]
     rings.sort(key=lambda ring: ring[0, 1])

@@ -26,7 +26,7 @@ class Files:
 
 
 class Destination:
-    """Drafts of an export's files. Given `people.json` and not a folder, `images/` becomes `people.images/`."""
+    """Drafts of an export's files. Beside a file `people.json`, `images/` becomes `people.images/`."""
 
     def __init__(self, drafts: Path, main: str | None, prefix: str) -> None:
         self._drafts, self._main, self.prefix = drafts, main, prefix

@@ -29,7 +29,7 @@ def signed_area(ring: Ring) -> float:
 
 
 def join_rings(rings: Sequence[Ring]) -> Ring:
-    """One ring that fills as all of them do, by way of bridges without width. It starts where the first does."""
+    """One ring that starts like the first and fills like all of them, by way of bridges without width."""
     joined = rings[0]
     for ring in rings[1:]:
         # Long rings are searched at intervals: a bridge needn't be the very shortest.
