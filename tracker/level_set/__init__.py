@@ -1,1 +1,4 @@
-"""Pan, Birdwell and Djouadi's curve evolution: `picture.segment_picture` for stills, `refiner.Refiner` for video."""
+"""Pan, Birdwell and Djouadi's curve evolution.
+
+`picture.segment_picture` serves stills and `refiner.Refiner` video.
+"""

@@ -3,6 +3,7 @@
 import math
 from typing import Self, TypeAlias
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -29,8 +30,8 @@ class Curve:
         self.psi: Plane = np.empty_like(levels)
         self._pixels: Pixels = np.empty((levels.size, 2), np.uint32)
         self._distances: Plane = np.empty(levels.size, np.float32)
-        self.band = self._pixels[: _find_curve(levels, self.psi, self._pixels)]
-        self.reinitialise()
+        count = _find_curve(levels, self.psi, self._pixels)
+        self.band = self._pixels[: _reinitialise(levels, self.psi, self._pixels, count, self._distances)]
 
     @classmethod
     def around(cls, mask: Flags) -> Self:
@@ -43,12 +44,18 @@ class Curve:
 
     def reinitialise(self) -> None:
         """Make ψ a distance again without moving the curve, and centre the band on it."""
-        self.band = self._pixels[: _reinitialise(self.psi, self._pixels, len(self.band), self._distances)]
+        count = _reinitialise(self.psi, self.psi, self._pixels, len(self.band), self._distances)
+        self.band = self._pixels[:count]
+
+
+def resample(plane: Plane, size: tuple[int, int]) -> Plane:
+    """Interpolate ψ, or a plane that it moves on, to another width and height."""
+    return np.asarray(cv2.resize(plane, size))
 
 
 @kernel
 def _find_curve(levels: Plane, psi: Plane, pixels: Pixels) -> int:
-    """List the pixels beside the curve and copy their levels. All others get ±1."""
+    """Set ψ to ±1 by the sign of the levels, and list the pixels beside the curve."""
     height, width = levels.shape
     count = 0
     for y in range(height):
@@ -60,15 +67,13 @@ def _find_curve(levels: Plane, psi: Plane, pixels: Pixels) -> int:
             if above[x] + below[x] + row[max(x - 1, 0)] + row[min(x + 1, width - 1)] != 4 * row[x]:
                 pixels[count, 0], pixels[count, 1] = y, x
                 count += 1
-    for i in range(count):
-        psi[pixels[i, 0], pixels[i, 1]] = levels[pixels[i, 0], pixels[i, 1]]
     return count
 
 
 @kernel
-def _reinitialise(psi: Plane, pixels: Pixels, count: int, distances: Plane) -> int:
-    """Rebuild the band, whose first `count` pixels are listed, and return its new length."""
-    front = _measure_front(psi, pixels, count, distances)
+def _reinitialise(levels: Plane, psi: Plane, pixels: Pixels, count: int, distances: Plane) -> int:
+    """Replace the band of `count` listed pixels by one round the zero of `levels`, and return its length."""
+    front = _measure_front(levels, pixels, count, distances)
     for i in range(count):
         y, x = pixels[i, 0], pixels[i, 1]
         psi[y, x] = 1 if psi[y, x] > 0 else -1

@@ -1,4 +1,4 @@
-"""What is done to a picture before a curve moves on it. Pictures are (channels, height, width), in grey levels."""
+"""Preparing a picture for the curve. Pictures are (channels, height, width), in grey levels."""
 
 import cv2
 import numpy as np
@@ -20,12 +20,21 @@ def diffuse(picture: Plane, steps: int, contrast: float) -> Plane:
     return current
 
 
+def typical_difference(picture: Plane) -> float:
+    """The median ‖ΔI‖ between neighbours, which measures the noise: edges are too few to move it."""
+    rows = picture[:, :: max(picture.shape[1] // 32, 1)]
+    differences = np.linalg.norm(np.diff(rows), axis=0)
+    return float(np.median(differences)) if differences.size else 0.0
+
+
 def edge_stopping(picture: Plane, contrast: float) -> Plane:
     """φ = 1 / (1 + ‖∇I‖) of (4), with the gradient in units of `contrast`."""
     squares = np.zeros(picture.shape[1:], np.float32)
     for channel in picture:
         for dx, dy in ((1, 0), (0, 1)):
-            slope = cv2.Sobel(channel, cv2.CV_32F, dx, dy, ksize=1, scale=0.5, borderType=cv2.BORDER_REPLICATE)
+            slope = cv2.Sobel(
+                channel, cv2.CV_32F, dx, dy, ksize=1, scale=0.5, borderType=cv2.BORDER_REPLICATE
+            )
             cv2.accumulateSquare(slope, squares)
     return np.asarray(1 / (1 + np.sqrt(squares) / np.float32(contrast)))
 

@@ -11,7 +11,7 @@ from tracker.level_set.band import Curve, Pixels
 from tracker.level_set.settings import LevelSetSettings
 
 STEPS_PER_ROUND = 3
-"""In three steps of half a pixel the curve cannot leave its band."""
+"""About as many as the curve needs to cross its band, which is then rebuilt."""
 
 
 class Flow(ABC):
@@ -34,7 +34,7 @@ class Flow(ABC):
         """Δt·(1 − α)·γ·δ(0)"""
 
     def evolve(self, curve: Curve, edges: Plane, region: Plane, rounds: int) -> None:
-        """Move the curve by up to a pixel and a half in each round."""
+        """Move the curve by up to the band's half-width in each round."""
         measurement = self.measure(edges, region)
         for _ in range(rounds):
             motion = np.empty(len(curve.band), np.float32)

@@ -1,9 +1,9 @@
 """The particle filter of §3 and §5.
 
 Each pixel of the band is a state. Its particles are ψ + Δψ + n, with n drawn from the Gibbs density (8).
-The sign rule of §5.2 weighs them, and their weighted mean (29) is the next ψ. That rule gives only two weights,
-to the particles above ψ and to those below. So with the draws in order, and their running sums, the mean of
-any number of particles takes three look-ups.
+The sign rule of §5.2 weighs them, and their weighted mean (29) is the next ψ. That rule gives only two
+weights, to the particles above ψ and to those below. So with the draws in order, and their running sums, the
+mean of any number of particles takes three look-ups.
 """
 
 from typing import NamedTuple
@@ -24,7 +24,7 @@ CELLS_PER_PARTICLE = 8
 
 
 class Draws(NamedTuple):
-    """The noise of the state model, arranged so that the draws below any value are counted and summed at once."""
+    """The state model's noise, arranged so that the draws below any value are counted and summed at once."""
 
     values: Floats
     """Ascending, and closed by an infinity."""
@@ -66,7 +66,13 @@ class ParticleFilter(Flow):
 
 @kernel
 def _filter(
-    psi: Plane, band: Pixels, motion: Plane, odds: Plane, values: Floats, sums: Floats, guide: NDArray[np.uint32]
+    psi: Plane,
+    band: Pixels,
+    motion: Plane,
+    odds: Plane,
+    values: Floats,
+    sums: Floats,
+    guide: NDArray[np.uint32],
 ) -> None:
     """Replace each state by the weighted mean of its particles. Those outside [−1, 1] have no weight (8)."""
     for i in range(len(band)):

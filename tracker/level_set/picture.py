@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracker.arrays import Bytes, Flags, Plane, Ring
-from tracker.level_set.band import Curve
-from tracker.level_set.diffusion import diffuse, edge_stopping
+from tracker.level_set.band import Curve, resample
+from tracker.level_set.diffusion import diffuse, edge_stopping, typical_difference
 from tracker.level_set.flow import Flow
 from tracker.level_set.methods import make_flow
 from tracker.level_set.region import Histograms, Means
@@ -26,12 +26,16 @@ INSET = 0.05
 """How far within the border the curve starts, as a share of each side."""
 
 CHROMA = 1.5
-DOUBT = 0.5
-ROUNDS = 2
-FINE = 3
-STILL = 3
+"""The weight of colour against lightness, which shading changes more."""
 
-Size = tuple[int, int]
+DOUBT = 0.5
+"""Taken off the log ratio while the curve travels: at first the inside is mostly background too."""
+
+SPECK = 16
+"""Anything of fewer pixels is noise that the curve caught on, not an object."""
+
+LARGEST_SEARCH = 40_000
+"""Pixels. A start that encloses more, and finds nothing, is not tried again on a larger copy."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,46 +72,69 @@ def segment_picture(
     flow = make_flow(method, settings, settings.speed, seed)
     for curve in _evolution(image, start, flow, settings):
         if watch:
-            watch(_resize(curve.psi, size) > 0)
-    return _objects(_resize(curve.psi, size) > 0)
+            watch(resample(curve.psi, size) > 0)
+    return _objects(resample(curve.psi, size) > 0)
+
+
+class _Copy:
+    """The picture at one size, ready for a curve to move on."""
+
+    def __init__(self, colours: Plane, flow: Flow, settings: LevelSetSettings) -> None:
+        contrast = max(settings.diffusion_contrast, 2 * typical_difference(colours))
+        picture = diffuse(colours, settings.diffusion_steps, contrast)
+        self.size = picture.shape[2], picture.shape[1]
+        self._flow = flow
+        self._edges = edge_stopping(picture, settings.edge_contrast)
+        self._region = Histograms(picture) if settings.region == "histograms" else Means(picture)
+
+    def explore(self, curve: Curve, doubt: float) -> Iterator[Curve]:
+        """Let the curve go wherever the region term takes it, which may be out to the picture's edge."""
+        return self._move(curve, max(self.size), doubt, 1)
+
+    def shrink_to_edges(self, curve: Curve) -> Iterator[Curve]:
+        """Let the region term hold the curve only beside an edge, or a shade of the ground would do so."""
+        ceiling = 3 * (1 - cv2.erode(self._edges, np.ones((3, 3), np.uint8))) ** 2
+        return self._move(curve, max(self.size), DOUBT, np.asarray(ceiling))
+
+    def settle(self, curve: Curve) -> Iterator[Curve]:
+        """Add the detail that the smaller copy lacked."""
+        return self._move(curve, 3, 0, 1)
+
+    def _move(self, curve: Curve, turns: int, doubt: float, ceiling: Plane | int) -> Iterator[Curve]:
+        """Compare inside with outside and move the curve, in turn, until it has rested for three turns."""
+        inside, rested = curve.inside, 0
+        for _ in range(turns):
+            if rested == 3 or not len(curve.band):
+                return
+            region = np.minimum(self._region.compare(inside, doubt), ceiling)
+            self._flow.evolve(curve, self._edges, region, rounds=2)
+            yield curve
+            before, inside = inside, curve.inside
+            rested = rested + 1 if np.count_nonzero(before != inside) <= len(curve.band) / 500 else 0
 
 
 def _evolution(
     image: Bytes, start: Flags | Bytes | None, flow: Flow, settings: LevelSetSettings
 ) -> Iterator[Curve]:
-    copies = _pyramid(image, settings.coarsest)
-    while True:
-        picture = diffuse(copies.pop(), settings.diffusion_steps, settings.diffusion_contrast)
-        curve = _first_curve(start, (picture.shape[2], picture.shape[1]))
+    copies = (_Copy(colours, flow, settings) for colours in reversed(_pyramid(image, settings.coarsest)))
+    # Finding nothing may only mean that the objects are too small for this copy.
+    for copy in copies:
+        curve = _first_curve(start, copy.size)
+        searched = np.count_nonzero(curve.inside)
         yield curve
-        yield from _move(curve, picture, flow, settings, DOUBT, 2 * max(curve.psi.shape))
-        # Finding nothing may only mean that the objects are too small for this copy.
-        if curve.inside.any() or not copies:
+        yield from copy.explore(curve, DOUBT if start is None else 0)
+        yield from copy.shrink_to_edges(curve)
+        if curve.inside.any():
             break
-    while copies:
-        picture = diffuse(copies.pop(), settings.diffusion_steps, settings.diffusion_contrast)
-        curve = Curve(_resize(curve.psi, (picture.shape[2], picture.shape[1])))
-        yield from _move(curve, picture, flow, settings, 0, FINE)
-
-
-def _move(
-    curve: Curve, picture: Plane, flow: Flow, settings: LevelSetSettings, doubt: float, limit: int
-) -> Iterator[Curve]:
-    """Compare inside with outside and move the curve, in turn, until it rests or has done so `limit` times."""
-    edges = edge_stopping(picture, settings.edge_contrast)
-    model = Histograms(picture, doubt) if settings.region == "histograms" else Means(picture)
-    inside, resting = curve.inside, 0
-    for _ in range(limit):
-        if resting == STILL or not len(curve.band):
+        if searched > LARGEST_SEARCH:
             return
-        flow.evolve(curve, edges, model.compare(inside), ROUNDS)
-        yield curve
-        before, inside = inside, curve.inside
-        resting = resting + 1 if np.count_nonzero(before != inside) <= len(curve.band) / 500 else 0
+    for copy in copies:
+        curve = Curve(resample(curve.psi, copy.size))
+        yield from copy.settle(curve)
 
 
 def _pyramid(image: Bytes, coarsest: int) -> list[Plane]:
-    """Copies of the picture in Lab, each half as large as the one before and its channels first."""
+    """Copies of the picture in Lab, channels first, each about half as large as the one before."""
     longest = max(image.shape[:2])
     sides = [min(longest, coarsest)]
     while sides[-1] < (finest := min(longest, FINEST)):
@@ -126,9 +153,10 @@ def _pyramid(image: Bytes, coarsest: int) -> list[Plane]:
     return copies
 
 
-def _first_curve(start: Flags | Bytes | None, size: Size) -> Curve:
+def _first_curve(start: Flags | Bytes | None, size: tuple[int, int]) -> Curve:
     if start is not None:
-        return Curve(np.asarray(cv2.resize((start != 0).astype(np.float32), size, interpolation=cv2.INTER_AREA)) - 0.5)
+        coverage = cv2.resize((start != 0).astype(np.float32), size, interpolation=cv2.INTER_AREA)
+        return Curve.around(coverage > 0.5)
     across, down = (max(round(INSET * side), 1) for side in size)
     mask = np.zeros(size[::-1], np.bool_)
     mask[down:-down, across:-across] = True
@@ -138,8 +166,9 @@ def _first_curve(start: Flags | Bytes | None, size: Size) -> Curve:
 def _objects(mask: Flags) -> Segmentation:
     count, components, boxes, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
     by_size = 1 + np.argsort(-boxes[1:, cv2.CC_STAT_AREA], kind="stable")
+    by_size = by_size[boxes[by_size, cv2.CC_STAT_AREA] >= SPECK]
     renamed = np.zeros(count, np.int32)
-    renamed[by_size] = np.arange(1, count)
+    renamed[by_size] = np.arange(len(by_size)) + 1
     outlines = []
     for component in by_size:
         left, top, width, height, _ = boxes[component]
@@ -148,12 +177,13 @@ def _objects(mask: Flags) -> Segmentation:
     return Segmentation(renamed[components], tuple(outlines))
 
 
-def _resize(plane: Plane, size: Size) -> Plane:
-    return np.asarray(cv2.resize(plane, size))
-
-
 def _check(image: Bytes, start: Flags | Bytes | None) -> None:
-    if image.dtype != np.uint8 or image.shape[2:] not in ((), (1,), (3,), (4,)) or image.ndim < 2 or not image.size:
+    if (
+        image.dtype != np.uint8
+        or image.shape[2:] not in ((), (1,), (3,), (4,))
+        or image.ndim < 2
+        or not image.size
+    ):
         raise ValueError(f"expected an 8-bit grey or BGR picture, not {image.dtype} of shape {image.shape}")
     if start is None:
         return

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from tracker.arrays import Bytes, Flags, Plane, Ring
-from tracker.level_set.band import HALF_WIDTH, Curve
+from tracker.level_set.band import HALF_WIDTH, Curve, resample
 from tracker.level_set.diffusion import edge_stopping
 from tracker.level_set.methods import make_flow
 from tracker.level_set.settings import LevelSetSettings, Method
@@ -51,7 +51,9 @@ class Refiner:
             if (neighbourhood := _surround(contour, size, self._settings.reach))
         }
         # A pixel is open to the foremost contour that covers it, or else to the nearest.
-        claims = {order: np.where(near.depth > 0, np.float32(order), near.depth) for order, near in found.items()}
+        claims = {
+            order: np.where(near.depth > 0, np.float32(order), near.depth) for order, near in found.items()
+        }
         strongest = np.empty(evidence.shape, np.float32)
         for near in found.values():
             strongest[near.window] = -1
@@ -77,8 +79,8 @@ class Refiner:
     def _evolve(self, start: Plane, edges: Plane, region: Plane, reach: float) -> Curve:
         if reach > LONGEST_RUN and min(start.shape) >= 8:
             height, width = start.shape
-            halves = (_resize(plane, (width // 2, height // 2)) for plane in (start, edges, region))
-            start = _resize(self._evolve(*halves, reach / 2).psi, (width, height))
+            halves = (resample(plane, (width // 2, height // 2)) for plane in (start, edges, region))
+            start = resample(self._evolve(*halves, reach / 2).psi, (width, height))
             reach = 2 * HALF_WIDTH
         curve = Curve(start)
         self._flow.evolve(curve, edges, region, math.ceil(reach / HALF_WIDTH))
@@ -99,7 +101,3 @@ def _surround(contour: Ring, size: tuple[int, int], share: float) -> Neighbourho
     depth = cv2.distanceTransform(inside, cv2.DIST_L2, 3) - cv2.distanceTransform(1 - inside, cv2.DIST_L2, 3)
     window = slice(rows.start - above, rows.stop + below), slice(columns.start - before, columns.stop + after)
     return Neighbourhood(window, np.asarray(np.minimum(depth, reach) / np.float32(reach)), reach)
-
-
-def _resize(plane: Plane, size: tuple[int, int]) -> Plane:
-    return np.asarray(cv2.resize(plane, size))

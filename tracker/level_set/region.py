@@ -1,20 +1,27 @@
 """The region information f of (10) for pictures: how much more a pixel is like the inside than the outside.
 
 Pictures are (channels, height, width). Both models need pixels on either side of the curve, and give [−1, 1].
+Their `doubt` is a log likelihood ratio that favours the outside.
 """
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
 
-from tracker.arrays import Flags, Floats, Plane
+from tracker.arrays import Flags, Indices, Plane
 
 BINS = 20
+"""To each channel. They span three standard deviations either side of its mean."""
+
 NARROWEST_BIN = 4.8
 """In grey levels. Finer bins would tell shades of one surface apart."""
 
+STRAYS = 0.02
+"""The share of each side's pixels that may belong to the other, which bounds the log ratio."""
+
 DECISIVE_LOG_RATIO = 3.0
-SIG = 1.0
-EPS = 0.02
+
+_PARZEN_WINDOW = (
+    np.exp(-0.5 * np.subtract.outer(np.arange(BINS), np.arange(BINS)) ** 2).round(6).astype(np.float32)
+)
 
 
 class Means:
@@ -23,37 +30,42 @@ class Means:
     def __init__(self, picture: Plane) -> None:
         self._picture = picture
 
-    def compare(self, inside: Flags) -> Plane:
+    def compare(self, inside: Flags, doubt: float) -> Plane:
         c1, c2 = self._picture[:, inside].mean(axis=1), self._picture[:, ~inside].mean(axis=1)
-        difference = 2 * (np.tensordot(c1 - c2, self._picture, 1) - (c1 - c2) @ (c1 + c2) / 2)
+        difference = 2 * np.tensordot(c1 - c2, self._picture, 1) - (c1 - c2) @ (c1 + c2)
         # Means less than a grey level apart say nothing, however they are scaled.
-        return np.asarray(np.clip(difference / max((c1 - c2) @ (c1 - c2), 1), -1, 1), np.float32)
+        scaled = difference / max((c1 - c2) @ (c1 - c2), 1)
+        return np.asarray(np.clip(scaled - doubt / DECISIVE_LOG_RATIO, -1, 1), np.float32)
 
 
 class Histograms:
     """log p(I | inside) − log p(I | outside), which is (4)'s term when both are Gaussians of one variance.
 
-    Histograms also serve objects and backgrounds of several colours. `doubt` is taken off the log ratio.
+    Histograms also serve objects and backgrounds of several colours.
     """
 
-    def __init__(self, picture: Plane, doubt: float) -> None:
-        colours = picture.reshape(len(picture), -1)
-        widths = np.maximum(colours.std(axis=1, keepdims=True) * 6 / BINS, NARROWEST_BIN)
-        places = (colours - colours.mean(axis=1, keepdims=True)) / widths + BINS / 2
-        self._shape = (BINS,) * len(picture)
-        self._bins = np.ravel_multi_index(tuple(places.astype(np.int64)), self._shape, mode="clip")
-        self._bins = self._bins.reshape(picture.shape[1:])
-        self._whole = self._histogram(np.ones(self._bins.shape, np.bool_))
-        self._doubt = doubt
+    def __init__(self, picture: Plane) -> None:
+        self._channels = len(picture)
+        bins = np.zeros(picture.shape[1:], np.int16)
+        for channel in picture:
+            width = max(channel.std() * 6 / BINS, NARROWEST_BIN)
+            place = (channel - channel.mean()) / width + BINS / 2
+            bins = bins * BINS + np.clip(place, 0, BINS - 1).astype(np.int16)
+        self._bins = bins.astype(np.int64)
+        self._whole = self._count(self._bins.ravel())
 
-    def compare(self, inside: Flags) -> Plane:
-        within = self._histogram(inside)
-        without = np.maximum(self._whole - within, 0)
-        within, without = within / within.sum(), without / without.sum()
-        floor = EPS * (within + without) + 1e-7
-        log_ratio = np.log((within + floor) / (without + floor)) - self._doubt
-        return np.asarray(np.tanh(log_ratio / DECISIVE_LOG_RATIO).astype(np.float32)[self._bins])
+    def compare(self, inside: Flags, doubt: float) -> Plane:
+        counts = self._count(self._bins[inside])
+        within, without = self._density(counts), self._density(self._whole - counts)
+        floor = STRAYS * (within + without) + 1e-7
+        log_ratio = np.log((within + floor) / (without + floor)) - doubt
+        return np.asarray(np.tanh(log_ratio / DECISIVE_LOG_RATIO).take(self._bins))
 
-    def _histogram(self, mask: Flags) -> Floats:
-        counts = np.bincount(self._bins[mask], minlength=BINS ** len(self._shape))
-        return gaussian_filter(counts.reshape(self._shape).astype(np.float64), SIG, truncate=3).ravel()
+    def _count(self, bins: Indices) -> Indices:
+        return np.bincount(bins, minlength=BINS**self._channels)
+
+    def _density(self, counts: Indices) -> Plane:
+        smooth = counts.astype(np.float32)
+        for _ in range(self._channels):  # Each pass smooths the first axis and moves it to the end.
+            smooth = (smooth.reshape(BINS, -1).T @ _PARZEN_WINDOW).ravel()
+        return np.asarray(smooth / smooth.sum())

@@ -21,19 +21,19 @@ class LevelSetSettings(Options, frozen=True):
     smoothness: Annotated[float, msgspec.Meta(ge=0, le=100)] = 1.5
     """ε: the weight of curvature. More gives rounder outlines and drops thin parts."""
     region_gain: Annotated[float, msgspec.Meta(ge=0, le=100)] = 1.2
-    """γ: the weight of the region term. At 0 only edges stop the curve."""
+    """γ: the weight of the region term. It is what stops the curve, since edges only slow it."""
     speed: Annotated[float, msgspec.Meta(ge=-100, le=100)] = -0.6
     """v, on pictures: negative shrinks the curve, positive inflates it."""
     region: Literal["histograms", "means"] = "histograms"
-    """On pictures: compare inside and outside by their whole distributions, or by mean colour as the paper does."""
+    """On pictures: compare inside and outside by their histograms, or by their means as the paper does."""
     edge_contrast: Positive = 10.0
     """The gradient, in grey levels a pixel, at which the gradient term is halved."""
     diffusion_steps: Annotated[int, msgspec.Meta(ge=0, le=1000)] = 2
     """On pictures: steps of anisotropic diffusion before the curve moves."""
     diffusion_contrast: Positive = 10.0
-    """Diffusion smooths differences below this many grey levels, and keeps larger ones."""
+    """Diffusion smooths differences below this many grey levels, or below the noise if that is more."""
     coarsest: Annotated[int, msgspec.Meta(ge=16)] = 80
-    """On pictures: the longer side, in pixels, of the copy on which the curve starts. Raise it for small objects."""
+    """On pictures: the longer side, in pixels, of the copy on which the curve starts. More finds specks."""
     reach: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.15
     """On video: how far an outline may move from its track's contour, as a share of the contour's size."""
     shape_weight: NonNegative = 0.5
