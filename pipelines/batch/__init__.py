@@ -1,0 +1,1 @@
+"""A tree of recordings, tracked on all cores or on a cluster."""

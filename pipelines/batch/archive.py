@@ -1,0 +1,56 @@
+"""Finding the recordings in a tree of folders."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pipelines.errors import Failure
+from pipelines.formats.layout import MANIFEST, RESULTS
+
+VIDEO_SUFFIXES = frozenset({
+    ".264", ".265", ".3gp", ".asf", ".avi", ".dav", ".divx", ".dv", ".f4v", ".flv", ".h264", ".h265",
+    ".hevc", ".m2t", ".m2ts", ".m2v", ".m4v", ".mjpeg", ".mjpg", ".mkv", ".mod", ".mov", ".mp4", ".mpeg",
+    ".mpg", ".mts", ".mxf", ".nut", ".ogv", ".ts", ".vob", ".webm", ".wmv", ".y4m",
+})  # fmt: skip
+_OUR_FILES = frozenset([*RESULTS, "rendered.mp4", "diagnostics.mp4"])
+
+
+@dataclass(slots=True)
+class Archive:
+    """Paths are relative to the top of the tree."""
+
+    recordings: list[Path] = field(default_factory=list)
+    unreadable: dict[Path, str] = field(default_factory=dict)
+    """Folders that could not be listed, and why."""
+    others: Counter[str] = field(default_factory=Counter)
+    """How many files of each other suffix there are."""
+
+
+def survey(top: Path, output: Path | None) -> Archive:
+    """Look through `top`, but not through hidden files, `output` or the results of earlier runs."""
+    if not top.is_dir():
+        raise Failure(
+            f"{top} is not a folder: for one file, use track" if top.exists() else f"{top} doesn't exist"
+        )
+    archive = Archive()
+    visited = {output.resolve()} if output else set()
+
+    def note(error: OSError) -> None:
+        archive.unreadable[Path(error.filename).relative_to(top)] = error.strerror or str(error)
+
+    for place, folders, files in os.walk(top, onerror=note, followlinks=True):
+        here = Path(place)
+        if here.resolve() in visited:  # a link may lead in a circle
+            folders.clear()
+            continue
+        visited.add(here.resolve())
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(name for name in files if not name.startswith(".")):
+            if MANIFEST in files and name in _OUR_FILES:
+                continue
+            if (suffix := Path(name).suffix.lower()) in VIDEO_SUFFIXES:
+                archive.recordings.append((here / name).relative_to(top))
+            else:
+                archive.others[suffix] += 1
+    return archive

@@ -1,0 +1,150 @@
+"""A whole batch: find the recordings, hand them out, and write the summary."""
+
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import filelock
+
+from pipelines.batch.archive import Archive, survey
+from pipelines.batch.cluster import Cluster
+from pipelines.batch.job import Job, Outcome, process
+from pipelines.batch.local import Processes, usable_cores
+from pipelines.errors import Failure, Misuse
+from pipelines.folders import new_folder
+from pipelines.formats.layout import writing
+from pipelines.formats.spreadsheet import write_table
+from pipelines.progress import Progress
+from pipelines.settings import Settings
+from pipelines.summary import plural
+
+SUMMARY = "summary.csv"
+
+_CRASHED = Outcome("failed", notes=("its worker crashed or was killed, twice",))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BatchOptions:
+    """The options of the `batch` command."""
+
+    workers: int | None = None
+    scheduler: str | None = None
+    video: bool = True
+    online: bool = False
+    fps: float | None = None
+    overwrite: bool = False
+
+
+def run_batch(
+    top: Path,
+    output: Path | None,
+    settings: Settings,
+    options: BatchOptions,
+    stop: threading.Event,
+    progress: Progress,
+) -> tuple[Path, dict[Path, Outcome | None]]:
+    """Track `top/NAME` into the folder `output/NAME`.
+
+    Returns the summary's path, and the outcome for each name: None if `stop` came first.
+    """
+    archive = _survey(top, output, progress)
+    outcomes: dict[Path, Outcome | None] = dict.fromkeys(archive.recordings)
+    outcomes |= {name: Outcome("failed", notes=(cause,)) for name, cause in archive.unreadable.items()}
+    with (
+        closing(_workers(options, progress)) as workers,
+        _drafts_in(output := output or new_folder(top.resolve().name)) as drafts,
+    ):
+        chosen = options.video, options.online, options.fps, options.overwrite
+        jobs = [
+            Job(top.absolute() / name, output.absolute() / name, drafts.absolute(), settings, *chosen)
+            for name in archive.recordings
+        ]
+        try:
+            for number, (job, outcome) in enumerate(_outcomes(workers, jobs, stop), 1):
+                name = job.source.relative_to(top.absolute())
+                outcomes[name] = outcome
+                progress.note(f"[{number}/{len(jobs)}] {name}: {outcome.status}")
+        finally:
+            workers.close()  # before their drafts are taken away
+            _write_summary(output / SUMMARY, outcomes)
+    return output / SUMMARY, outcomes
+
+
+def _survey(top: Path, output: Path | None, progress: Progress) -> Archive:
+    if output and output.resolve() == top.resolve():
+        raise Misuse("the results need a folder of their own: choose another with -o")
+    archive = survey(top, output)
+    if Path() in archive.unreadable:
+        raise Failure(f"{top}: {archive.unreadable[Path()]}")
+    suffixes = ", ".join(suffix or "no suffix" for suffix, _ in archive.others.most_common(8))
+    others = f", and {plural(archive.others.total(), 'other file')} ({suffixes})" if suffixes else ""
+    if not archive.recordings:
+        raise Failure(f"{top} holds no recordings{others}")
+    progress.note(f"Found {plural(len(archive.recordings), 'recording')}{others}.")
+    return archive
+
+
+def _workers(options: BatchOptions, progress: Progress) -> Processes | Cluster:
+    if options.scheduler is None:
+        return Processes(options.workers or usable_cores())
+    cluster = Cluster(options.scheduler)
+    if not cluster.has_workers():
+        progress.note("The cluster has no workers yet. Waiting for some.")
+    return cluster
+
+
+@contextmanager
+def _drafts_in(output: Path) -> Iterator[Path]:
+    """A folder for runs in the making. It is ours alone, so what a killed batch left there can go."""
+    drafts = output / ".drafts"
+    lock = filelock.FileLock(output / ".lock", blocking=False)
+    with writing(output):
+        output.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except filelock.Timeout:
+            raise Failure(f"another batch is writing to {output}") from None
+    try:
+        shutil.rmtree(drafts, ignore_errors=True)
+        drafts.mkdir(exist_ok=True)
+        yield drafts
+    finally:
+        shutil.rmtree(drafts, ignore_errors=True)
+        lock.release()
+
+
+def _outcomes(
+    workers: Processes | Cluster, jobs: list[Job], stop: threading.Event
+) -> Iterator[tuple[Job, Outcome]]:
+    """The largest go first, so that no core is left with a long one at the end."""
+    interrupted = []
+    for job, outcome in workers.each(process, sorted(jobs, key=_size, reverse=True), stop):
+        if outcome is None:
+            interrupted.append(job)
+        else:
+            yield job, outcome
+    # One at a time, since a death may have been the doing of another file, or of too many at once.
+    for job in interrupted:
+        yield from ((job, outcome or _CRASHED) for _, outcome in workers.each(process, [job], stop))
+
+
+def _size(job: Job) -> int:
+    try:
+        return job.source.stat().st_size
+    except OSError:  # its worker will say so
+        return 0
+
+
+def _write_summary(path: Path, outcomes: dict[Path, Outcome | None]) -> None:
+    columns = list({name: None for outcome in outcomes.values() if outcome for name in outcome.figures})
+
+    def row(name: Path, outcome: Outcome | None) -> list[object]:
+        cells = [outcome.figures.get(column, "") if outcome else "" for column in columns]
+        if outcome and outcome.status == "failed":
+            return [name.as_posix(), "failed", *cells, *outcome.notes]
+        return [name.as_posix(), "done" if outcome else "unfinished", *cells, ""]
+
+    write_table(path, ["file", "status", *columns, "problem"], (row(*entry) for entry in outcomes.items()))

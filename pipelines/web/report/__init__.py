@@ -1,0 +1,1 @@
+"""The report: two tables and one self-contained page, from saved tracks."""

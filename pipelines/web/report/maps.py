@@ -1,0 +1,95 @@
+"""The scene, with people's paths and with a heat map."""
+
+from contextlib import closing
+from typing import cast
+
+import cv2
+import numpy as np
+
+from pipelines.formats.layout import SCENE_PICTURE
+from pipelines.formats.reader import Run
+from pipelines.video.colours import colour_of
+from pipelines.web.report.films import Film
+from pipelines.web.report.findings import Findings
+from tracker.analytics.heat import heat_map
+from tracker.arrays import Bytes
+
+LONGER_SIDE = 1100
+MOST_PATHS = 250
+"""More would hide each other, and the scene."""
+
+_SUBPIXEL_BITS = 4
+_HEAT_COLOURS = cv2.applyColorMap(np.linspace(70, 250, 256).astype(np.uint8), cv2.COLORMAP_INFERNO).reshape(
+    -1, 3
+)
+
+
+def scene_picture(run: Run, films: list[Film]) -> Bytes:
+    """The empty scene; for a run that was cut off before saving it, its first picture or plain grey."""
+    scale = LONGER_SIDE / max(run.size)
+    size = max(round(run.size[0] * scale), 1), max(round(run.size[1] * scale), 1)
+    scene = _saved_scene(run)
+    if scene is None and films:
+        with closing(films[0].pictures([int(films[0].keyframes[0])])) as pictures:
+            scene = next((picture.to_image() for _, picture in pictures), None)
+    if scene is None:
+        scene = np.full((1, 1, 3), 110, np.uint8)
+    return resized(scene, size)
+
+
+def resized(picture: Bytes, size: tuple[int, int]) -> Bytes:
+    method = cv2.INTER_AREA if size[0] < picture.shape[1] else cv2.INTER_CUBIC
+    return cast(Bytes, cv2.resize(picture, size, interpolation=method))
+
+
+def with_paths(scene: Bytes, findings: Findings) -> Bytes:
+    """Where the feet went, each path in its person's colour and ending in a dot."""
+    picture = _subdued(scene)
+    people = findings.people
+    scale = scene.shape[1] / findings.run.size[0] * (1 << _SUBPIXEL_BITS)
+    stride_frames = max(round(0.5 / max(float(np.median(findings.durations)), 1e-3)), 1)
+    thickness = 2 if len(people) <= 60 else 1
+    for index in np.linspace(0, len(people) - 1, min(len(people), MOST_PATHS)).round().astype(int):
+        feet = cv2.blur(
+            findings.boxes[people[index].places].feet, (1, stride_frames | 1), borderType=cv2.BORDER_REPLICATE
+        )
+        path = (feet * scale).round().astype(np.int32)
+        colour = colour_of(people[index].id)[::-1]
+        cv2.polylines(picture, [path], False, colour, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
+        radius = 2 * thickness << _SUBPIXEL_BITS
+        cv2.circle(picture, path[-1].tolist(), radius, colour, cv2.FILLED, cv2.LINE_AA, _SUBPIXEL_BITS)
+    return picture
+
+
+def with_heat(scene: Bytes, findings: Findings) -> Bytes:
+    """The square root of the time spent at each place, so that a walkway shows beside a queue."""
+    picture, boxes = _subdued(scene), findings.boxes
+    if not len(boxes):
+        return picture
+    spread = 0.1 * float(np.median(boxes.box[:, 3]))
+    heat = heat_map(boxes.feet, findings.durations[boxes.frame], findings.run.size, spread)
+    if not heat.any():
+        return picture
+    level = np.sqrt(np.minimum(heat / np.quantile(heat[heat > 0], 0.998), 1)).astype(np.float32)
+    level = cv2.resize(level, scene.shape[1::-1], interpolation=cv2.INTER_LINEAR)
+    cover = np.minimum(3 * level, 0.85)
+    return cast(Bytes, cv2.blendLinear(_HEAT_COLOURS[(255 * level).astype(int)], picture, cover, 1 - cover))
+
+
+def heat_scale() -> list[str]:
+    """The heat map's colours, from little to much, for a style sheet."""
+    return [f"#{colour[::-1].tobytes().hex()}" for colour in _HEAT_COLOURS[::51]]
+
+
+def _saved_scene(run: Run) -> Bytes | None:
+    for segment in reversed(run.segments):
+        path = segment.folder / SCENE_PICTURE
+        if path.is_file() and (content := path.read_bytes()):
+            return cast(Bytes | None, cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR))
+    return None
+
+
+def _subdued(scene: Bytes) -> Bytes:
+    """Darker and greyer, so that colours drawn on it stand out."""
+    grey = cv2.cvtColor(cv2.cvtColor(scene, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+    return cast(Bytes, cv2.addWeighted(scene, 0.25, grey, 0.4, 0))

@@ -1,0 +1,190 @@
+"""report.html: the findings put into words, charts and pictures."""
+
+import base64
+from collections import Counter as Tally
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+from urllib.parse import quote
+
+import cv2
+import jinja2
+import numpy as np
+
+from pipelines.summary import plural
+from pipelines.video.colours import colour_of
+from pipelines.video.scene_layer import caption_places
+from pipelines.web.report import maps
+from pipelines.web.report.charts import Chart, Timeline, histogram
+from pipelines.web.report.films import Film, annotated_films
+from pipelines.web.report.findings import Appearance, Findings, Visit
+from pipelines.web.report.thumbnails import thumbnails
+from pipelines.web.report.wording import Calendar, length, people
+from tracker.analytics.geometry import Line, Zone
+from tracker.arrays import Bytes
+from tracker.options import Point
+
+PEOPLE_IN_A_GROUP = 96
+
+
+class LineFigures(NamedTuple):
+    name: str
+    totals: dict[str, int]
+    chart: Chart
+
+
+class ZoneFigures(NamedTuple):
+    name: str
+    dwells: list[float]
+    people: int
+    peak: int
+    occupancy: Chart
+    dwell: Chart
+
+
+@dataclass
+class Page:
+    """Everything that the template asks for."""
+
+    findings: Findings
+    calendar: Calendar
+    title: str
+    photos: bool
+
+    def write(self, path: Path) -> None:
+        templates = jinja2.Environment(
+            loader=jinja2.PackageLoader(__package__),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        templates.filters.update(
+            duration=length,
+            plural=plural,
+            people=people,
+            moment=self.calendar.moment,
+            median=median,
+            colour=_css_colour,
+        )
+        with path.open("w", encoding="utf-8", errors="replace") as file:
+            file.writelines(templates.get_template("report.html").generate(page=self, findings=self.findings))
+
+    @cached_property
+    def films(self) -> list[Film]:
+        return annotated_films(self.findings.run)
+
+    def link(self, frame: int | None) -> str | None:
+        """The address of a moment in the video, relative to the page."""
+        run = self.findings.run
+        film = next((film for film in self.films if frame is not None and frame in film.frames), None)
+        if film is None:
+            return None
+        # A player shows the last picture that is due, so a time that was rounded down shows the one before.
+        seconds = run.times[frame] - run.times[film.frames.start] + 0.001
+        return f"{quote(film.path.relative_to(run.folder).as_posix())}#t={seconds:.3f}"
+
+    def occupied_share(self) -> float:
+        """Of the recorded time, that with somebody in view."""
+        return float(np.average(self.findings.in_view > 0, weights=self.findings.durations))
+
+    def people_in_view(self) -> Chart:
+        return Timeline(self.findings, self.calendar, bars=120, ticks=8).level(self.findings.in_view)
+
+    def arrivals(self) -> Chart:
+        return self._narrow_timeline.tally({"arrived": [person.began for person in self.findings.people]})
+
+    def time_in_view(self) -> Chart:
+        return histogram([person.seconds for person in self.findings.people], people)
+
+    def lines(self) -> Iterator[LineFigures]:
+        times = defaultdict(list)
+        for crossing in self.findings.crossings:
+            times[crossing.line, crossing.direction].append(crossing.time)
+        for name, totals in self.findings.counter.counts.crossings.items():
+            chart = self._narrow_timeline.tally({direction: times[name, direction] for direction in totals})
+            yield LineFigures(name, {str(direction): total for direction, total in totals.items()}, chart)
+
+    def zones(self) -> Iterator[ZoneFigures]:
+        visits: dict[str, list[Visit]] = {zone.name: [] for zone in self.findings.counter.zones}
+        for visit in self.findings.visits:
+            visits[visit.zone].append(visit)
+        for name, stays in visits.items():
+            dwells, occupancy = [visit.dwell for visit in stays], self.findings.occupancy(stays)
+            charts = self._narrow_timeline.level(occupancy), histogram(dwells, partial(plural, noun="visit"))
+            yield ZoneFigures(name, dwells, len({visit.track for visit in stays}), occupancy.max(), *charts)
+
+    def paths_picture(self) -> str:
+        return _inline(maps.with_paths(self._scene, self.findings), quality=85)
+
+    def heat_picture(self) -> str:
+        return _inline(maps.with_heat(self._scene, self.findings), quality=85)
+
+    def names_on_map(self) -> Iterator[tuple[str, Point]]:
+        counter, size = self.findings.counter, self.findings.run.size
+        marks: list[Line | Zone] = [*counter.zones, *counter.lines]
+        places = caption_places(marks, [min(len(mark.name), 30) + 1 for mark in marks], 0.022 * size[0], size)
+        return zip((mark.name for mark in marks), places, strict=True)
+
+    def paths_shown(self) -> int:
+        return min(len(self.findings.people), maps.MOST_PATHS)
+
+    def heat_scale(self) -> str:
+        return ", ".join(maps.heat_scale())
+
+    def groups(self) -> list[list[Appearance]]:
+        """People by arrival, in groups small enough for a browser to lay out at once."""
+        everyone, size = self.findings.people, PEOPLE_IN_A_GROUP
+        return [everyone[first : first + size] for first in range(0, len(everyone), size)]
+
+    @cached_property
+    def thumbnails(self) -> dict[int, str]:
+        pictures = thumbnails(self.findings, self.films, self._scene, self.photos)
+        return {track: _inline(picture, quality=75) for track, picture in pictures}
+
+    def labels(self) -> list[tuple[str, int]]:
+        """How many tracks were given each class in review."""
+        return Tally(self.findings.run.labels.values()).most_common()
+
+    def corrections(self) -> int:
+        return len(self.findings.run.corrections)
+
+    def cautions(self) -> Iterator[str]:
+        """Whatever makes the figures less than the whole story."""
+        run = self.findings.run
+        if not run.finished:
+            yield "Tracking had not finished when this report was made."
+        missing = run.times[-1] + self.findings.durations[-1] - run.times[0] - self.findings.durations.sum()
+        if missing >= 1:
+            yield f"Nothing was recorded for {length(missing)} of this period."
+        if damaged := sum(segment.manifest.frames_damaged for segment in run.segments):
+            yield f"The footage has {plural(damaged, 'damaged frame')}, where people may be missed."
+        if changes := [event.time for event in run.events() if event.kind == "scene_changed"]:
+            first = self.calendar.moment(changes[0])
+            yield (
+                f"The view changed {plural(len(changes), 'time')}, first at {first}. "
+                "If the camera moved, lines, zones and maps no longer mark the same places."
+            )
+        if run.misfits:
+            yield f"{plural(len(run.misfits), 'correction')} could not be applied."
+
+    @cached_property
+    def _narrow_timeline(self) -> Timeline:
+        return Timeline(self.findings, self.calendar, bars=36, ticks=4)
+
+    @cached_property
+    def _scene(self) -> Bytes:
+        return maps.scene_picture(self.findings.run, self.films if self.photos else [])
+
+
+def _inline(picture: Bytes, quality: int) -> str:
+    _, jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1])
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.tobytes()).decode()}"
+
+
+def _css_colour(track_id: int) -> str:
+    return f"#{bytes(colour_of(track_id)).hex()}"

@@ -1,0 +1,130 @@
+"""A small picture of each person.
+
+Seeking to everyone's best moment in an hour of video would take minutes. So people share frames, keyframes
+are preferred, and decoding has a budget. Whoever is left over is drawn as a silhouette on the empty scene.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import TypeAlias, cast
+
+import cv2
+import numpy as np
+
+from pipelines.formats.index import STATES
+from pipelines.video.colours import colour_of
+from pipelines.video.picture import Picture
+from pipelines.web.report.films import Film, film_pictures, source_pictures
+from pipelines.web.report.findings import Appearance, Findings
+from pipelines.web.report.maps import resized
+from tracker.arrays import Bytes, Floats
+from tracker.frame import Frame
+from tracker.results import Box, Track
+
+Sittings: TypeAlias = dict[int, list[tuple[int, Box]]]
+"""For some frames, the ids and boxes of those who are pictured in them."""
+
+PIXELS_AN_HOUR = 900e6
+"""The budget for the annotated video, in pixels of keyframes."""
+SECONDS_AN_HOUR = 4.0
+"""The budget for the source, whose cost can't be known beforehand."""
+
+_SHAPE = np.array([2.0, 3.0])
+_COST_OF_FOLLOWING = 0.3
+"""Of a picture that is predicted from the one before, against a keyframe."""
+_GOOD_ENOUGH = 0.5
+"""The share of someone's best merit that a frame needs."""
+
+
+def thumbnails(
+    findings: Findings, films: list[Film], scene: Bytes, photos: bool
+) -> Iterator[tuple[int, Bytes]]:
+    """Each track's id with a picture, in no particular order. Without `photos`, all are silhouettes."""
+    size = (112, 168) if len(findings.people) <= 500 else (56, 84)
+    waiting = {person.id: person for person in findings.people}
+    if photos:
+        sittings, pictures = _plan(findings, films)
+        for frame, picture in pictures:
+            for track_id, box in sittings[frame]:
+                del waiting[track_id]
+                yield track_id, _photograph(picture.frame, box, size)
+
+    alike = np.ones(findings.run.frame_count)
+    for frame, sitters in _choose(findings, list(waiting.values()), alike, np.inf).items():
+        tracks = {track.id: track for row in findings.run.rows(frame, frame + 1) for track in row.tracks}
+        for track_id, _ in sitters:
+            yield track_id, _silhouette(scene, findings.run.size, tracks[track_id], size)
+
+
+def _plan(findings: Findings, films: list[Film]) -> tuple[Sittings, Iterator[tuple[int, Picture]]]:
+    """Who is pictured in which frame, and those frames: from the annotated video, or else from the source."""
+    run, hours = findings.run, max(float(findings.durations.sum()) / 3600, 1)
+    if films:
+        budget = hours * PIXELS_AN_HOUR / (run.size[0] * run.size[1])
+        sittings = _choose(findings, findings.people, _costs(films, run.frame_count), budget)
+        return sittings, film_pictures(films, sorted(sittings))
+    sittings = _choose(findings, findings.people, np.ones(run.frame_count), np.inf)
+    return sittings, source_pictures(run, sorted(sittings), hours * SECONDS_AN_HOUR)
+
+
+def _costs(films: list[Film], frame_count: int) -> Floats:
+    """The work of getting each frame, where a keyframe costs 1."""
+    costs = np.full(frame_count, np.inf)
+    for film in films:
+        frames = np.arange(film.keyframes[0], film.frames.stop)
+        since = frames - film.keyframes[np.searchsorted(film.keyframes, frames, "right") - 1]
+        costs[frames] = 1 + _COST_OF_FOLLOWING * since
+    return costs
+
+
+def _choose(findings: Findings, people: list[Appearance], costs: Floats, budget: float) -> Sittings:
+    """For each person, longest stay first, the cheapest good frame. One that is already chosen is free."""
+    sittings: Sittings = defaultdict(list)
+    for person in sorted(people, key=lambda person: -person.seconds):
+        frames, merit = findings.boxes.frame[person.places], _merit(findings, person)
+        for least in (_GOOD_ENOUGH * merit.max(), 0):
+            prices = np.where(merit >= least, costs[frames], np.inf)
+            best = int(np.argmax(np.where(prices == prices.min(), merit, -1)))
+            if np.isfinite(prices[best]) and prices[best] <= budget:
+                budget -= prices[best]
+                costs[frames[best]] = 0
+                sittings[int(frames[best])].append(
+                    (person.id, findings.boxes.box[person.places[best]].tolist())
+                )
+                break
+    return dict(sittings)
+
+
+def _merit(findings: Findings, person: Appearance) -> Floats:
+    """How well each of a person's frames would show them: large, sure, unhidden and wholly in the picture."""
+    boxes = findings.boxes[person.places]
+    corner, extent = boxes.box[:, :2], boxes.box[:, 2:]
+    whole = ((corner > 0) & (corner + extent < findings.run.size)).all(axis=1)
+    seen = boxes.state == STATES.index("observed")
+    return cast(Floats, extent[:, 1] * (0.5 + boxes.confidence) * (0.3 + 0.7 * whole) * (0.1 + 0.9 * seen))
+
+
+def _view(box: Box, picture_size: tuple[int, int]) -> Floats:
+    """The corners of a view round the box, of the thumbnail's shape, moved to lie within the picture."""
+    corner, extent = np.array(box[:2]), np.array(box[2:])
+    wanted = min(max(1.2 * (extent / _SHAPE).max(), 4), (picture_size / _SHAPE).min()) * _SHAPE
+    start = np.clip(corner + (extent - wanted) / 2, 0, np.maximum(picture_size - wanted, 0))
+    return np.array([start, start + wanted])
+
+
+def _cut(picture: Bytes, view: Floats, size: tuple[int, int]) -> Bytes:
+    (left, top), (right, bottom) = view.astype(int).tolist()
+    return resized(picture[top : max(bottom, top + 1), left : max(right, left + 1)], size)
+
+
+def _photograph(frame: Frame, box: Box, size: tuple[int, int]) -> Bytes:
+    view = _view(box, frame.size)
+    u, v = (_cut(plane, view / 2, (size[0] // 2, size[1] // 2)) for plane in (frame.u, frame.v))
+    return Frame(_cut(frame.y, view, size), u, v).to_image()
+
+
+def _silhouette(scene: Bytes, source_size: tuple[int, int], track: Track, size: tuple[int, int]) -> Bytes:
+    start, end = view = _view(track.box, source_size)
+    picture = _cut(scene, view * scene.shape[1::-1] / source_size, size)
+    rings = [((ring - start) / (end - start) * size).astype(np.int32) for ring in track.outline]
+    return cast(Bytes, cv2.fillPoly(picture, rings, colour_of(track.id)[::-1], cv2.LINE_AA))
