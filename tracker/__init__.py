@@ -1,1 +1,38 @@
-"""Outline and follow everyone in a fixed camera's view."""
+"""Outline and follow everyone in a fixed camera's view.
+
+from tracker import Tracker
+
+tracker = Tracker()
+for time, image in frames:  # seconds, and BGR or grey as OpenCV gives them
+    for track in tracker.update(image, time):
+        print(track.id, track.box, track.outline)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tracker.frame import Frame
+    from tracker.results import Event, Moment, Track
+    from tracker.settings import TrackerSettings
+    from tracker.stream import Tracker
+    from tracker.tracking.hindsight import Hindsight
+
+__all__ = ["Event", "Frame", "Hindsight", "Moment", "Track", "Tracker", "TrackerSettings"]
+
+# Importing numba and filterpy takes a second, which a program that only reads results shouldn't pay.
+_MODULES = {
+    "Event": "results",
+    "Frame": "frame",
+    "Hindsight": "tracking.hindsight",
+    "Moment": "results",
+    "Track": "results",
+    "Tracker": "stream",
+    "TrackerSettings": "settings",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

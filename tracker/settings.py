@@ -4,12 +4,23 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from tracker.background.settings import BackgroundSettings
+from tracker.level_set.settings import LevelSetSettings
 from tracker.options import Options, Polygon
+from tracker.tracking.settings import HindsightSettings, ScaleSettings, TrackingSettings
 
 
 class TrackerSettings(Options, frozen=True):
     """Times are in seconds and lengths in fractions of an object's size, so they hold for any camera."""
 
     seed: Annotated[int, msgspec.Meta(ge=0)] = 0
+    """One seed gives one result."""
     refine: Literal["snake", "particles", "geometric"] = "snake"
+    """What draws the outline: the tracking contour itself, or a level set that starts from it."""
     exclude: tuple[Polygon, ...] = ()
+    """Polygons, in pixels, inside which nothing is foreground."""
+    background: BackgroundSettings = BackgroundSettings()
+    scale: ScaleSettings = ScaleSettings()
+    tracking: TrackingSettings = TrackingSettings()
+    hindsight: HindsightSettings = HindsightSettings()
+    level_set: LevelSetSettings = LevelSetSettings()

@@ -277,7 +277,7 @@ def _maximise_pose(k: int, snakes: Snakes, poses: Poses, scratch: Scratch, syste
         for column in range(5):
             system[row, column] = 0.0
     for i in range(snakes.counts[k]):
-        normal_x, normal_y = float(contour[2, i]), float(contour[3, i])
+        normal_x, normal_y = np.float64(contour[2, i]), np.float64(contour[3, i])
         precision = poses.point_precision[k, i] / max(pull[2, i], 1.0)
         slope = (normal_x, normal_y, normal_x * shapes[k, i, 0], normal_y * shapes[k, i, 1])
         for row in range(4):

@@ -1,0 +1,91 @@
+"""How much brighter the scene is than its model: exposure everywhere, clouds and lamps here and there."""
+
+import math
+from typing import cast
+
+import cv2
+import numpy as np
+
+from tracker.arrays import Bytes, Floats, Plane
+from tracker.kernel import kernel
+
+TILES = 8
+SAMPLES_ACROSS = 64
+BINS_PER_LOG = 100
+BINS = 500
+"""Gains from a twelfth to twelve times."""
+LIKE_THE_LIGHT = 0.06
+"""A pixel whose log gain is further than this from its tile's shows an object, and not the light."""
+
+
+class Light:
+    """A smooth field of gains. Each tile follows its own gradual change, on top of the picture's commonest gain."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self.gain = np.ones((shape[0] // 2, shape[1]), np.float32)
+        self._local = np.zeros((TILES, TILES))
+
+    def measure(self, luma: Bytes, mean: Plane, pace: Bytes) -> float:
+        """Update `gain` from the pixels that may be learned, and return the commonest."""
+        overall = _measure_gains(luma, mean, pace, self._local, np.zeros(BINS), np.zeros((2, TILES, TILES)))
+        cv2.resize(np.exp(overall + self._local).astype(np.float32), self.gain.shape[::-1], self.gain)
+        return math.exp(overall)
+
+
+def relit(mean: Plane, plane: Bytes, seen: Bytes) -> Plane:
+    """The new picture where the scene is `seen`; elsewhere the old mean, changed as the rest has."""
+    where = seen[::4, ::4] > 0
+    if not where.any():
+        return mean
+    old, new = mean[::4, ::4][where], plane[::4, ::4][where].astype(np.float32)
+    slope = np.mean((old - old.mean()) * (new - new.mean())) / (old.var() + 1)
+    return cast(Plane, np.where(seen > 0, plane, new.mean() + slope * (mean - old.mean())).astype(np.float32))
+
+
+@kernel
+def _measure_gains(
+    luma: Bytes, mean: Plane, pace: Bytes, local: Floats, votes: Floats, sums: Floats
+) -> float:
+    """Return the log gain of the whole picture, and move the tiles' `local` log gains toward their pixels'."""
+    height, width = luma.shape
+    step = max(width // SAMPLES_ACROSS, 1)
+    overall = 0.0
+    for voting in (True, False):
+        for y in range(step // 2, height, step):
+            for x in range(step // 2, width, step):
+                now, before = luma[y, x] - 16.0, mean[y, x] - 16.0
+                if pace[y, x] == 0 or min(now, before) < 6 or max(now, before) > 215:
+                    continue
+                row, column = y * TILES // height, x * TILES // width
+                change = math.log(now / before) - local[row, column] - overall
+                weight = min(before / 60, 1.0)
+                if voting:
+                    votes[max(0, min(int(change * BINS_PER_LOG + BINS / 2 + 0.5), BINS - 1))] += weight
+                elif abs(change) < 2 * LIKE_THE_LIGHT:
+                    weight *= 1 - (change / (2 * LIKE_THE_LIGHT)) ** 2
+                    sums[0, row, column] += weight * change
+                    sums[1, row, column] += weight
+        if voting:
+            overall = _commonest(votes)
+    doubt = 0.15 * (height / step) * (width / step) / TILES**2
+    for row in range(TILES):
+        for column in range(TILES):
+            agreeing = sums[1, row, column]
+            local[row, column] += (sums[0, row, column] - 0.1 * doubt * local[row, column]) / (
+                agreeing + doubt
+            )
+    return overall
+
+
+@kernel
+def _commonest(votes: Floats) -> float:
+    """The centre of mass of the fullest stretch of the histogram."""
+    most, commonest = 10.0, 0.0
+    for centre in range(6, BINS - 6):
+        mass = moment = 0.0
+        for offset in range(-6, 7):
+            mass += votes[centre + offset] * (1 - abs(offset) / 7)
+            moment += votes[centre + offset] * (1 - abs(offset) / 7) * offset
+        if mass > most:
+            most, commonest = mass, (centre + moment / mass - BINS / 2) / BINS_PER_LOG
+    return commonest

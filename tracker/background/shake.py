@@ -1,0 +1,82 @@
+"""Where the camera points, judged by the scene's strongest edges. Their signs outlast any change of light."""
+
+import cv2
+import numpy as np
+
+from tracker.arrays import Bytes, Indices, Plane
+from tracker.kernel import kernel
+from tracker.picture import Picture
+
+CELLS_ACROSS = 24
+FAINTEST_EDGE = 12
+FEWEST_LANDMARKS = 25
+REACH = 0.03
+"""The furthest shift that is followed, as a share of the picture's width."""
+SAME_VIEW = 0.42
+"""The least agreement of a view with itself; two unrelated views agree to about 0.25."""
+
+
+class Landmarks:
+    """The strongest edge in each cell of a grid over the empty scene."""
+
+    def __init__(self, scene: Plane, variance: Plane) -> None:
+        height, width = scene.shape
+        self._reach = max(2, round(REACH * width))
+        margin, cell = self._reach + 2, max(width // CELLS_ACROSS, 4)
+        rows, columns = max((height - 2 * margin) // cell, 0), max((width - 2 * margin) // cell, 0)
+        inner = np.s_[margin : margin + rows * cell, margin : margin + columns * cell]
+        found = []
+        for dx, dy in ((1, 0), (0, 1)):
+            contrast = cv2.Sobel(scene, cv2.CV_32F, dx, dy, ksize=1)
+            strength = np.abs(contrast[inner]) - 2 * np.sqrt(variance[inner])
+            cells = (
+                strength.reshape(rows, cell, columns, cell).swapaxes(1, 2).reshape(rows, columns, cell * cell)
+            )
+            row, column = np.nonzero(cells.max(axis=2) > FAINTEST_EDGE)
+            down, across = np.divmod(cells.argmax(axis=2)[row, column], cell)
+            x, y = margin + column * cell + across, margin + row * cell + down
+            found.append(np.column_stack([x, y, np.full_like(x, dx), np.full_like(x, dy), contrast[y, x]]))
+        self._edges = np.concatenate(found).astype(np.int64)
+
+    def locate(self, luma: Bytes, last: tuple[int, int], pace: Bytes) -> tuple[int, int] | None:
+        """How far the picture has shifted from the scene, or None if it shows another view."""
+        edges = self._edges[pace[self._edges[:, 1], self._edges[:, 0]] > 0]
+        if len(edges) < FEWEST_LANDMARKS:
+            return last
+        x, y, agreement = _search(luma, edges, *last, 1, self._reach)
+        if agreement < 0.6:
+            sparse = np.ascontiguousarray(edges[:: max(1, len(edges) // 80)])
+            far_x, far_y, _ = _search(luma, sparse, 0, 0, self._reach, self._reach)
+            far = _search(luma, edges, far_x, far_y, 1, self._reach)
+            if far[2] > agreement + 0.1:
+                x, y, agreement = far
+        return (x, y) if agreement >= SAME_VIEW and max(abs(x), abs(y)) < self._reach else None
+
+
+def steadied(picture: Picture, shift: tuple[int, int]) -> Picture:
+    """The picture moved back to where the scene is."""
+    if shift == (0, 0):
+        return picture
+    moved = Picture(np.empty_like(picture.luma), np.empty_like(picture.chroma))
+    for source, target, scale in zip(picture.planes, moved.planes, (1, 0.5, 0.5), strict=True):
+        back = np.array([[1, 0, -shift[0] * scale], [0, 1, -shift[1] * scale]], float)
+        cv2.warpAffine(source, back, source.shape[::-1], target, borderMode=cv2.BORDER_REPLICATE)
+    return moved
+
+
+@kernel
+def _search(luma: Bytes, edges: Indices, x: int, y: int, radius: int, reach: int) -> tuple[int, int, float]:
+    """The shift within `radius` of (x, y) at which the edges agree best, and how well, from 0 to 1."""
+    best = (x, y, -1.0)
+    for shift_y in range(max(y - radius, -reach), min(y + radius, reach) + 1):
+        for shift_x in range(max(x - radius, -reach), min(x + radius, reach) + 1):
+            total = 0.0
+            for n in range(len(edges)):
+                column, row, dx, dy = edges[n, 0] + shift_x, edges[n, 1] + shift_y, edges[n, 2], edges[n, 3]
+                contrast = float(luma[row + dy, column + dx]) - float(luma[row - dy, column - dx])
+                total += 1 - abs(contrast - edges[n, 4]) / (abs(contrast) + abs(edges[n, 4]))
+            # Staying put wins a tie, so that a still camera does not seem to tremble.
+            agreement = total / len(edges) + (0.02 if shift_x == x and shift_y == y else 0.0)
+            if agreement > best[2]:
+                best = (shift_x, shift_y, agreement)
+    return best

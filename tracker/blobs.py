@@ -1,0 +1,81 @@
+"""The connected regions of a mask, known by their borders."""
+
+from typing import NamedTuple, Self
+
+import cv2
+import numpy as np
+
+from tracker.arrays import Bytes, Flags, Floats, Indices
+from tracker.kernel import kernel
+
+SHORTEST_BORDER = 10
+
+
+class Blobs(NamedTuple):
+    """B borders, each clockwise round its region. A hole is a border too, with a negative area."""
+
+    pixels: Indices
+    """(P, 2): x and y of the border pixels, which belong to the region."""
+    normals: Floats
+    """(P, 2), pointing out of the region."""
+    starts: Indices
+    """(B + 1,)."""
+    boxes: Floats
+    """(B, 4): left, top, right, bottom."""
+    areas: Floats
+
+    @classmethod
+    def of(cls, mask: Bytes) -> Self:
+        found, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+        borders = [border for border in found if len(border) >= SHORTEST_BORDER]
+        # OpenCV runs anticlockwise, and reversing the whole turns every border round.
+        pixels = np.concatenate([np.empty((0, 1, 2), np.int32), *borders])[::-1, 0].astype(np.int64)
+        starts = np.cumsum([0, *map(len, reversed(borders))])
+        blobs = cls(
+            pixels, np.empty(pixels.shape), starts, np.empty((len(borders), 4)), np.empty(len(borders))
+        )
+        _measure(blobs)
+        return blobs
+
+    def border(self, blob: int) -> Indices:
+        return self.pixels[self.starts[blob] : self.starts[blob + 1]]
+
+    def window(self, blob: int) -> tuple[slice, slice]:
+        left, top, right, bottom = self.boxes[blob].tolist()
+        return slice(int(top), int(bottom)), slice(int(left), int(right))
+
+    def solidity(self, blob: int) -> float:
+        """A blob's share of its convex hull: legs and the gaps between heads lower it."""
+        border = self.border(blob).astype(np.int32)
+        return cv2.contourArea(border) / max(cv2.contourArea(cv2.convexHull(border)), 1)
+
+    def touch_edge(self, shape: tuple[int, ...]) -> Flags:
+        """(B, 4): whether each box reaches the left, top, right and bottom of a picture of this shape."""
+        return np.asarray(np.abs(self.boxes - (0, 0, shape[1], shape[0])) < 2)
+
+    def paint(self, chosen: Flags, canvas: Bytes, value: int) -> None:
+        for blob in np.flatnonzero(chosen):
+            cv2.fillPoly(canvas, [self.border(int(blob)).astype(np.int32)], value)
+
+
+@kernel
+def _measure(blobs: Blobs) -> None:
+    pixels, boxes = blobs.pixels, blobs.boxes
+    for blob in range(len(boxes)):
+        first, length = blobs.starts[blob], blobs.starts[blob + 1] - blobs.starts[blob]
+        span = min(2 + length // 150, 5)
+        boxes[blob, 0] = boxes[blob, 1] = np.inf
+        boxes[blob, 2] = boxes[blob, 3] = 0.0
+        twice_area = 0
+        for step in range(length):
+            here, following = first + step, first + (step + 1) % length
+            before, after = first + (step + length - span) % length, first + (step + span) % length
+            twice_area += pixels[here, 0] * pixels[following, 1] - pixels[following, 0] * pixels[here, 1]
+            along_x, along_y = pixels[after, 0] - pixels[before, 0], pixels[after, 1] - pixels[before, 1]
+            norm = np.sqrt(along_x * along_x + along_y * along_y + 1e-9)
+            blobs.normals[here, 0], blobs.normals[here, 1] = along_y / norm, -along_x / norm
+            for axis in range(2):
+                boxes[blob, axis] = min(boxes[blob, axis], pixels[here, axis])
+                boxes[blob, axis + 2] = max(boxes[blob, axis + 2], pixels[here, axis] + 1.0)
+        # The polygon runs through pixel centres, and so leaves out half of each border pixel.
+        blobs.areas[blob] = (twice_area + length) / 2

@@ -1,0 +1,73 @@
+"""Ids: a new one for a newcomer, and the old one for somebody who comes back into sight."""
+
+import numpy as np
+
+from tracker._tune import T
+from tracker.arrays import Floats, Plane
+from tracker.tracking.figures import Figures
+from tracker.tracking.settings import TrackingSettings
+from tracker.tracking.shapes import COLUMNS, ROWS
+
+BANDS = 6
+
+
+class Identities:
+    """Keeps each confirmed figure as it was last seen, until it has been out of sight for too long."""
+
+    def __init__(self, settings: TrackingSettings) -> None:
+        self._settings = settings
+        self._missing = Figures.none()
+        self._last_id = 0
+
+    def went_missing(self, figures: Figures) -> None:
+        self.found(figures)
+        self._missing += figures
+
+    def found(self, figures: Figures) -> None:
+        self._missing = self._missing[~np.isin(self._missing.id, figures.id)]
+
+    def forget_all(self) -> None:
+        self._missing = Figures.none()
+
+    def name(self, newcomer: Figures, time: float) -> int:
+        """The id for one figure that has just been confirmed."""
+        missing = self._missing = self._missing[
+            newcomer.born_at - self._missing.seen_at <= self._settings.forget_after
+        ]
+        if len(missing):
+            doubts = self._doubts(newcomer, missing, time)
+            if T.get("verbose"):
+                print(time, newcomer.serial, missing.id, doubts.round(1))
+            if doubts.min() < T.get("reid", 12.0):
+                returned = missing[np.array([doubts.argmin()])]
+                self.found(returned)
+                return int(returned.id[0])
+        self._last_id += 1
+        return self._last_id
+
+    def _doubts(self, newcomer: Figures, missing: Figures, time: float) -> Floats:
+        """Squared deviations of place, size and colour from each missing figure's, had it walked on."""
+        left, _, right, feet = newcomer.origin[0]
+        gap = np.maximum(newcomer.born_at - missing.seen_at, 0)
+        walked = missing.state[:, 4:] * (T.get("walk", 3.0) * -np.expm1(-gap / T.get("walk", 3.0)))[:, None]
+        offset = ((left + right) / 2, feet) - missing.state[:, :2] - walked
+        spread = missing.sizes[:, None] * ((0.15, 0.1) + np.outer(gap, (1, 0.4)) * T.get("rs", 0.3))
+        doubts = ((offset / spread) ** 2).sum(axis=1) + 4 * np.log(spread[:, 0] / (0.15 * missing.sizes))
+        doubts += (
+            np.log(newcomer.sizes / missing.sizes)
+            / np.where(missing.is_person & newcomer.is_person, 0.15, 0.4)
+        ) ** 2
+        if self._settings.use_colour:
+            doubts += (_colour_differences(newcomer.colours, missing.colours) / T.get("rc", 14.0)) ** 2
+        return np.where(missing.seen_at - newcomer.born_at < T.get("ovl", 0.3), doubts, np.inf)
+
+
+def _colour_differences(one: Plane, others: Plane) -> Floats:
+    """Between the mean colours of bands from head to foot, which outlast a turn of the body."""
+    colours = np.concatenate([one, others]).reshape(-1, BANDS, ROWS * COLUMNS // BANDS, 4)
+    weights = colours[..., 3:].sum(axis=2)
+    means = (colours[..., :3] * colours[..., 3:]).sum(axis=2) / (weights + 1e-6)
+    shared = np.sqrt(weights[1:, :, 0] * weights[0, :, 0])
+    return np.asarray(
+        ((np.abs(means[1:] - means[0]) @ (1, 2, 2)) * shared).sum(axis=1) / (shared.sum(axis=1) + 1e-6)
+    )

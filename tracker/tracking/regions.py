@@ -1,0 +1,262 @@
+"""What lies inside the contours: who covers which pixel, and how well each contour's cells match its memory.
+
+Strokes exist only along a blob's border. These kernels see into the blob, where people hide one another.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracker.arrays import Bytes, Flags, Floats, Indices, Plane
+from tracker.kernel import kernel
+from tracker.tracking.shapes import COLUMNS, ROWS
+
+Owners = NDArray[np.uint16]
+"""At each pixel, one more than the index of the nearest contour that covers it, or 0."""
+
+IN_FRONT = 128
+"""In a cover map, marks a contour already placed; the lower bits count those still to come."""
+FILLED = 0.3
+"""The occupancy from which a cell belongs to its figure."""
+
+
+class View(NamedTuple):
+    """One picture, and its foreground."""
+
+    luma: Bytes
+    chroma: Bytes
+    mask: Bytes
+
+
+class Looks(NamedTuple):
+    """The remembered insides of K contours; see `Figures`."""
+
+    occupancy: Plane
+    colours: Plane
+
+
+class Scoring(NamedTuple):
+    """What a cell earns for a contour that is placed on it."""
+
+    colour_tolerance: float
+    """The difference of luma at which a colour no longer matches at all; chroma counts double."""
+    foreground: float
+    match: float
+    background: float
+    """What a cell costs if it shows the empty scene."""
+    shared: float
+    """The share left of these earnings where a further contour would explain the cell as well."""
+    depth: bool
+
+
+@kernel
+def place(
+    view: View,
+    looks: Looks,
+    scoring: Scoring,
+    order: Indices,
+    shapes: Floats,
+    spread: Floats,
+    poses: Floats,
+    sharpness: Floats,
+    hidden: Flags,
+    cover: Bytes,
+) -> None:
+    """Move each pose, nearest first, to where its cells match best, given the deviations (K, 2) of its prediction.
+
+    Writes the `sharpness` (K, 2) of each peak as a precision, and which contour points are `hidden`.
+    """
+    spans = np.empty((len(cover), 2), np.int64)
+    cells = np.empty((ROWS * COLUMNS, 7), np.float32)
+    for k in order:
+        _add_cover(cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), 1)
+    for k in order:
+        _add_cover(cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), -1)
+        count = _list_cells(looks, k, poses[k], cells)
+        _search(view, cover, cells[:count], scoring, spread[k], poses[k], sharpness[k])
+        for i in range(shapes.shape[1]):
+            x, y = poses[k, 0] + shapes[k, i, 0] * poses[k, 2], poses[k, 1] + shapes[k, i, 1] * poses[k, 3]
+            hidden[k, i] = scoring.depth and _is_inside(x, y, cover) and cover[int(y), int(x)] >= IN_FRONT
+        _add_cover(cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), IN_FRONT)
+
+
+@kernel
+def _list_cells(looks: Looks, k: int, pose: Floats, cells: Plane) -> int:
+    """Offset, weight, colour and the colour's reliability of each filled cell."""
+    count, total = 0, 1e-6
+    for row in range(ROWS):
+        for column in range(COLUMNS):
+            if looks.occupancy[k, row, column] >= FILLED:
+                cells[count, 0], cells[count, 1] = _cell_offset(row, column, pose[2], pose[3])
+                cells[count, 2] = looks.occupancy[k, row, column] ** 2
+                for channel in range(3):
+                    cells[count, 3 + channel] = looks.colours[k, row, column, channel]
+                cells[count, 6] = looks.colours[k, row, column, 3] > 0
+                total += cells[count, 2]
+                count += 1
+    for cell in range(count):
+        cells[cell, 2] /= total
+    return count
+
+
+@kernel
+def _search(
+    view: View, cover: Bytes, cells: Plane, scoring: Scoring, spread: Floats, pose: Floats, sharpness: Floats
+) -> None:
+    """A grid over the prediction's uncertainty, then a finer one round the best place."""
+    best_x, best_y, best, peak = pose[0], pose[1], -np.inf, 0.0
+    cell_x, cell_y = pose[2] / COLUMNS, pose[3] / ROWS
+    across, down = min(int(3 * spread[0] / cell_x + 1), 8), min(int(2.5 * spread[1] / cell_y + 1), 5)
+    step_x, step_y = cell_x, cell_y
+    for _ in range(3):
+        centre_x, centre_y = best_x, best_y
+        for row in range(-down, down + 1):
+            for column in range(-across, across + 1):
+                x, y = centre_x + column * step_x, centre_y + row * step_y
+                surprise = ((x - pose[0]) / spread[0]) ** 2 + ((y - pose[1]) / spread[1]) ** 2
+                if scoring.foreground + scoring.match - surprise / 2 > best:
+                    score = _score(view, cover, cells, scoring, x, y)
+                    if score - surprise / 2 > best:
+                        best_x, best_y, best, peak = x, y, score - surprise / 2, score
+        step_x, step_y, across, down = step_x / 2, step_y / 2, 1, 1
+    pose[0], pose[1] = best_x, best_y
+    for axis in range(2):
+        dx, dy = (1.5 * cell_x, 0.0) if axis == 0 else (0.0, 1.5 * cell_y)
+        drop = 2 * peak
+        for sign in (-1, 1):
+            drop -= _score(view, cover, cells, scoring, best_x + sign * dx, best_y + sign * dy)
+        sharpness[axis] = max(drop, 0.0) / (dx + dy) ** 2
+
+
+@kernel
+def _score(view: View, cover: Bytes, cells: Plane, scoring: Scoring, x: float, y: float) -> float:
+    """The log likelihood ratio of a contour at (x, y). A cell that is hidden counts neither for nor against."""
+    total = 0.0
+    for cell in range(len(cells)):
+        at_x, at_y = x + cells[cell, 0], y + cells[cell, 1]
+        if not _is_inside(at_x, at_y, cover):
+            continue
+        column, row = np.uint64(at_x), np.uint64(at_y)
+        others = cover[row, column]
+        if others >= IN_FRONT and scoring.depth:
+            continue
+        match = 0.5
+        if cells[cell, 6] > 0:
+            distance = _colour_distance(view, row, column, cells[cell, 3], cells[cell, 4], cells[cell, 5])
+            match = max(0.0, 1 - distance / scoring.colour_tolerance)
+        if view.mask[row, column]:
+            earned = (scoring.foreground + scoring.match * match) * (scoring.shared if others else 1.0)
+        else:
+            earned = -scoring.background * (1 - match)
+        total += cells[cell, 2] * earned
+    return total
+
+
+@kernel
+def paint_owners(order: Indices, shapes: Floats, poses: Floats, owners: Owners, cover: Bytes) -> None:
+    """Paint the contours from the furthest to the nearest, and count in `cover` how many lie on each pixel."""
+    spans = np.empty((len(owners), 2), np.int64)
+    for index in range(len(order) - 1, -1, -1):
+        k = order[index]
+        rows = _trace(shapes[k], poses[k], owners.shape[1], spans)
+        _add_cover(cover, spans, rows, 1)
+        for row in range(rows[0], rows[1]):
+            for column in range(np.uint64(spans[row, 0]), np.uint64(spans[row, 1])):
+                owners[row, column] = k + 1
+
+
+@kernel
+def inspect(
+    view: View, looks: Looks, poses: Floats, rank: Indices, owners: Owners, cover: Bytes, shares: Floats
+) -> None:
+    """Write the `shares` (K, 4) of each figure's cells that are in the picture, in sight, filled, and its alone."""
+    for k in range(len(poses)):
+        total = 1e-6
+        for row in range(ROWS):
+            for column in range(COLUMNS):
+                if looks.occupancy[k, row, column] < FILLED:
+                    continue
+                weight = looks.occupancy[k, row, column] ** 2
+                total += weight
+                dx, dy = _cell_offset(row, column, poses[k, 2], poses[k, 3])
+                if not _is_inside(poses[k, 0] + dx, poses[k, 1] + dy, cover):
+                    continue
+                x, y = int(poses[k, 0] + dx), int(poses[k, 1] + dy)
+                shares[k, 0] += weight
+                if owners[y, x] == 0 or rank[owners[y, x] - 1] >= rank[k]:
+                    shares[k, 1] += weight
+                    shares[k, 2] += weight * view.mask[y, x]
+                    shares[k, 3] += weight * view.mask[y, x] * (cover[y, x] <= (owners[y, x] == k + 1))
+        for share in range(4):
+            shares[k, share] /= total
+
+
+@kernel
+def remember(
+    view: View, looks: Looks, poses: Floats, owners: Owners, cover: Bytes, elapsed: Floats, memory: float
+) -> None:
+    """Blend what each figure alone shows into its colours, for its `elapsed` seconds."""
+    colours = looks.colours
+    for k in range(len(poses)):
+        for row in range(ROWS if elapsed[k] > 0 else 0):
+            for column in range(COLUMNS):
+                dx, dy = _cell_offset(row, column, poses[k, 2], poses[k, 3])
+                if not _is_inside(poses[k, 0] + dx, poses[k, 1] + dy, cover):
+                    continue
+                x, y = int(poses[k, 0] + dx), int(poses[k, 1] + dy)
+                if owners[y, x] == k + 1 and view.mask[y, x]:
+                    # Where contours overlap, the depth order may be wrong.
+                    step = elapsed[k] * (1.0 if cover[y, x] == 1 else 0.2)
+                    colours[k, row, column, 3] = min(colours[k, row, column, 3] + step, memory)
+                    rate = min(step / colours[k, row, column, 3], 1.0)
+                    seen = (view.luma[y, x], view.chroma[0, y >> 1, x >> 1], view.chroma[1, y >> 1, x >> 1])
+                    for channel in range(3):
+                        colours[k, row, column, channel] += rate * (
+                            seen[channel] - colours[k, row, column, channel]
+                        )
+
+
+@kernel
+def _colour_distance(view: View, row: np.uint64, column: np.uint64, y: float, u: float, v: float) -> float:
+    half_row, half_column = row >> np.uint64(1), column >> np.uint64(1)
+    chroma = abs(view.chroma[0, half_row, half_column] - u) + abs(view.chroma[1, half_row, half_column] - v)
+    return float(abs(view.luma[row, column] - y) + 2 * chroma)
+
+
+@kernel
+def _cell_offset(row: int, column: int, width: float, height: float) -> tuple[float, float]:
+    return ((column + 0.5) / COLUMNS - 0.5) * width, ((row + 0.5) / ROWS - 1) * height
+
+
+@kernel
+def _is_inside(x: float, y: float, picture: Bytes) -> bool:
+    return bool((x >= 0) & (x < picture.shape[1]) & (y >= 0) & (y < picture.shape[0]))
+
+
+@kernel
+def _trace(shape: Floats, pose: Floats, width: int, spans: Indices) -> tuple[int, int]:
+    """Write the columns from a contour's left side to its right in each row; return the range of those rows."""
+    top, bottom = np.inf, -np.inf
+    for i in range(len(shape)):
+        top, bottom = min(top, pose[1] + shape[i, 1] * pose[3]), max(bottom, pose[1] + shape[i, 1] * pose[3])
+    first, last = max(math.ceil(top - 0.5), 0), min(math.ceil(bottom - 0.5), len(spans))
+    for row in range(first, last):
+        spans[row, 0], spans[row, 1] = width, 0
+    for i in range(len(shape)):
+        x0, y0 = pose[0] + shape[i - 1, 0] * pose[2], pose[1] + shape[i - 1, 1] * pose[3]
+        x1, y1 = pose[0] + shape[i, 0] * pose[2], pose[1] + shape[i, 1] * pose[3]
+        for row in range(max(math.ceil(min(y0, y1) - 0.5), first), min(math.ceil(max(y0, y1) - 0.5), last)):
+            column = max(0, min(math.ceil(x0 + (x1 - x0) * (row + 0.5 - y0) / (y1 - y0) - 0.5), width))
+            spans[row, 0], spans[row, 1] = min(spans[row, 0], column), max(spans[row, 1], column)
+    return first, last
+
+
+@kernel
+def _add_cover(cover: Bytes, spans: Indices, rows: tuple[int, int], amount: int) -> None:
+    """Count one contour more or less, or mark it `IN_FRONT`."""
+    kept = 0x7F if amount == IN_FRONT else 0xFF
+    for row in range(rows[0], rows[1]):
+        for column in range(np.uint64(spans[row, 0]), np.uint64(spans[row, 1])):
+            cover[row, column] = (cover[row, column] & kept) + amount
