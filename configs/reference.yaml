@@ -3,13 +3,97 @@
 #
 # Times are in seconds, points in pixels of the upright source, and other lengths in object sizes.
 
+# One seed gives one result.
 seed: 0
+# What draws the outline: the tracking contour itself, or a level set that starts from it.
 refine: snake
+# Polygons, in pixels, inside which nothing is foreground.
 exclude: []
 # Counting lines, as {NAME: [[x, y], [x, y]]}.
 lines: {}
 # Zones for entries, occupancy and dwell, as {NAME: [[x, y], [x, y], [x, y], ...]}.
 zones: {}
+
+# What differs from the empty scene, and how quickly that scene is relearned.
+background:
+  # Standard deviations by which a pixel must differ to be foreground. Lower it for faint people.
+  threshold: 3.0
+  # Seconds over which the empty scene is averaged.
+  memory: 5.0
+  # Darkening up to this share of the brightness, with no change of colour, is taken for shadow.
+  shadow_depth: 0.3
+  # Seconds at the start of a file from which background and scale are learned before tracking.
+  look_ahead: 20.0
+  # Compensate for changes of exposure and for passing clouds.
+  follow_light: true
+  # Compensate for small movements of the camera.
+  follow_shake: true
+  # Forget at once what has left the scene.
+  remove_ghosts: true
+
+# How tall people are at each place in the picture.
+scale:
+  # Learn it from the footage. With neither this nor `heights`, each blob starts one contour of its own size.
+  learn: true
+  # State it instead, as [row of the feet, height] pairs in pixels; two at different rows give perspective.
+  heights: []
+
+# How contours are born, move and die.
+tracking:
+  # The size of the smallest thing to follow, as a share of the picture's height.
+  smallest: 0.03
+  # How much someone's speed may change in a second, in their own heights per second.
+  agility: 0.7
+  # Seconds for which something must be seen, and move, before it gets an id.
+  confirm_after: 0.35
+  # Seconds for which someone who is out of sight keeps their id.
+  forget_after: 5.0
+  # Seconds after which something that has stopped moving becomes background.
+  absorb_after: 300.0
+  # No contour is born beyond this many; a `crowded` event says so.
+  most_contours: 500
+  # The length of a stroke, in heights. Shorter strokes let people who touch be told apart.
+  stroke_length: 0.12
+  # Place contours by the colours inside them as well as by strokes, and restore ids by them.
+  use_colour: true
+  # Let nearer people hide further ones.
+  use_depth: true
+
+# Correcting a file's tracks with what the next frames show.
+hindsight:
+  # Seconds for which results are held back, though never for more than 72 frames.
+  lag: 5.0
+  # Seconds over which boxes are smoothed, as the σ of a Gaussian window.
+  smoothing: 0.2
+
+# How a level set moves, on pictures and as the refinement of tracks.
+level_set:
+  # Particles for each pixel of the narrow band. More cost hardly any more time.
+  particles: 1300
+  # How far particles stray from their prediction, in half-widths of the band.
+  noise: 0.3
+  # α: the share of the gradient term in the flow. The region term has the rest.
+  alpha: 0.2
+  # ε: the weight of curvature. More gives rounder outlines and drops thin parts.
+  smoothness: 1.5
+  # γ: the weight of the region term. It is what stops the curve, since edges only slow it.
+  region_gain: 1.2
+  # v, on pictures: negative shrinks the curve, positive inflates it.
+  speed: -0.6
+  # On pictures: compare inside and outside by their histograms, or by their means as the paper does.
+  region: histograms
+  # The gradient, in grey levels a pixel, at which the gradient term is halved.
+  edge_contrast: 10.0
+  # On pictures: steps of anisotropic diffusion before the curve moves.
+  diffusion_steps: 2
+  # Diffusion smooths differences below this many grey levels, or below the noise if that is more.
+  diffusion_contrast: 10.0
+  # On pictures: the longer side, in pixels, of the copy on which the curve starts. More finds specks.
+  coarsest: 80
+  # On video: how far an outline may move from its track's contour, as a share of the contour's size.
+  reach: 0.15
+  # On video: how firmly the contour holds the outline where the evidence is weak.
+  shape_weight: 0.5
 
 # How crossings and visits are told from jitter.
 counting:
@@ -95,36 +179,6 @@ segment:
   faintest: 0.2
   # Which contours inside others are objects. Clear ones are complete, and not much fainter.
   nested: clear
-
-# How a level set moves, on pictures and as the refinement of tracks.
-level_set:
-  # Particles for each pixel of the narrow band. More cost hardly any more time.
-  particles: 1300
-  # How far particles stray from their prediction, in half-widths of the band.
-  noise: 0.3
-  # α: the share of the gradient term in the flow. The region term has the rest.
-  alpha: 0.2
-  # ε: the weight of curvature. More gives rounder outlines and drops thin parts.
-  smoothness: 1.5
-  # γ: the weight of the region term. At 0 only edges stop the curve.
-  region_gain: 1.2
-  # v, on pictures: negative shrinks the curve, positive inflates it.
-  speed: -0.6
-  # On pictures: compare inside and outside by their whole distributions, or by mean colour as the paper does.
-  region: histograms
-  # The gradient, in grey levels a pixel, at which the gradient term is halved.
-  edge_contrast: 10.0
-  # On pictures: steps of anisotropic diffusion before the curve moves.
-  diffusion_steps: 2
-  # Diffusion smooths differences below this many grey levels, and keeps larger ones.
-  diffusion_contrast: 10.0
-  # On pictures: the longer side, in pixels, of the copy on which the curve starts. Raise it for small
-  # objects.
-  coarsest: 80
-  # On video: how far an outline may move from its track's contour, as a share of the contour's size.
-  reach: 0.15
-  # On video: how firmly the contour holds the outline where the evidence is weak.
-  shape_weight: 0.5
 
 # How a camera is read and how much of its recording is kept.
 live:

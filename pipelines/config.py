@@ -5,6 +5,7 @@ complaint has its line, and a zone called `no` or a token of digits stays text.
 """
 
 import difflib
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from types import UnionType
@@ -138,8 +139,13 @@ class _Checker:
 
     def section(self, node: yaml.Node | None, kind: type[Options], path: tuple[str, ...]) -> Changes:
         fields = {field.name: field.type for field in msgspec.structs.fields(kind)}
+        entries = self._entries(node, path)
+        for key, _ in entries:
+            if not re.fullmatch(r"[\w .-]*", key.value):  # not repeated: it may be a piece of a password
+                problem = "a value is taken for a key: put a space after the colon, and the value in quotes"
+                raise _MistakeError(key.start_mark.line, problem)
         changes = {}
-        for key, value in self._entries(node, path):
+        for key, value in entries:
             if key.value not in fields:
                 raise _MistakeError(key.start_mark.line, self._unknown(key.value, path, fields))
             changes[key.value] = self._value(value, fields[key.value], (*path, key.value))
@@ -147,7 +153,7 @@ class _Checker:
 
     def _value(self, node: yaml.Node, kind: Any, path: tuple[str, ...]) -> Any:
         bare = _bare(kind)
-        if is_section(bare):
+        if _is_section(bare):
             return self.section(node, bare, path)
         if get_origin(bare) is dict:
             item = get_args(bare)[1]
@@ -163,7 +169,7 @@ class _Checker:
             return msgspec.to_builtins(msgspec.convert(value, kind, strict=False))
         except (msgspec.ValidationError, yaml.YAMLError, ValueError) as error:
             problem = _complaint(error, value, bare)
-            raise _MistakeError(node.start_mark.line, f"{'.'.join(path)}: {problem}") from None
+            raise _MistakeError(node.start_mark.line, f"{_dotted(path)}: {problem}") from None
 
     def _named(self, name: yaml.Node, node: yaml.Node, kind: Any, path: tuple[str, ...]) -> Any:
         """One entry of a mapping whose keys are the user's own names."""
@@ -178,7 +184,7 @@ class _Checker:
     def _entries(self, node: yaml.Node | None, path: tuple[str, ...]) -> list[tuple[yaml.Node, yaml.Node]]:
         if node is None or node.tag == _NULL:
             return []
-        name = ".".join(path) or "the settings"
+        name = _dotted(path) or "the settings"
         if not isinstance(node, yaml.MappingNode):
             raise _MistakeError(node.start_mark.line, f"expected `key: value` lines for {name}")
         seen = set()
@@ -186,7 +192,7 @@ class _Checker:
             if not isinstance(key, yaml.ScalarNode):
                 raise _MistakeError(key.start_mark.line, f"expected a name in {name}")
             if key.value in seen:
-                raise _MistakeError(key.start_mark.line, f"{'.'.join((*path, key.value))} is given twice")
+                raise _MistakeError(key.start_mark.line, f"{_dotted((*path, key.value))} is given twice")
             seen.add(key.value)
         try:
             self._constructor.flatten_mapping(node)  # `<<: *anchor`
@@ -195,7 +201,7 @@ class _Checker:
         return list(node.value)
 
     def _unknown(self, key: str, path: tuple[str, ...], siblings: Iterable[str]) -> str:
-        name = ".".join((*path, key))
+        name = _dotted((*path, key))
         known = list(_names(self._root))
         elsewhere = [other for other in known if other == name or other.endswith(f".{key}")]
         if name in elsewhere:
@@ -219,6 +225,11 @@ def _complaint(error: Exception, value: Any, kind: Any) -> str:
     return f"{problem}.{_suggestion(str(wrong), names)} The choices are {', '.join(names)}."
 
 
+def _dotted(path: tuple[str, ...]) -> str:
+    """A setting's name for a message. An address that was typed in place of a name is left out."""
+    return ".".join("..." if "://" in name else name for name in path)
+
+
 def _suggestion(word: str, known: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(word.lower(), list(known), n=1)
     return f" Did you mean {nearest[0]}?" if nearest else ""
@@ -228,16 +239,16 @@ def _names(kind: type[Options], prefix: str = "") -> Iterator[str]:
     """The dotted name of every section and setting."""
     for field in msgspec.structs.fields(kind):
         yield prefix + field.name
-        if is_section(field.type):
+        if _is_section(field.type):
             yield from _names(field.type, f"{prefix}{field.name}.")
 
 
 def _known(saved: Mapping[str, Any], kind: type[Options]) -> Changes:
     fields = (field for field in msgspec.structs.fields(kind) if field.name in saved)
-    return {f.name: _known(saved[f.name], f.type) if is_section(f.type) else saved[f.name] for f in fields}
+    return {f.name: _known(saved[f.name], f.type) if _is_section(f.type) else saved[f.name] for f in fields}
 
 
-def is_section(kind: Any) -> bool:
+def _is_section(kind: Any) -> bool:
     return isinstance(kind, type) and issubclass(kind, Options)
 
 

@@ -39,6 +39,7 @@ def render(
     from pipelines.config import load_settings, restore_settings
     from pipelines.formats.layout import RENDERED
     from pipelines.formats.reader import open_run
+    from pipelines.formats.scene_file import SCENE_FILE, scene_of
     from pipelines.progress import Progress
     from pipelines.render_run import RenderOptions, render_run
     from pipelines.summary import plural
@@ -46,7 +47,8 @@ def render(
     if layers is not None:
         overrides += (f"video.layers=[{'' if layers == 'none' else layers}]",)
     run = open_run(folder)
-    settings = load_settings(*configs, overrides=overrides, base=restore_settings(run.manifest.settings))
+    own = restore_settings(run.manifest.settings | scene_of(run))
+    settings = load_settings(*configs, overrides=overrides, base=own)
     path = output or folder / RENDERED
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # as with Ctrl-C, the draft is removed
     with Progress(quiet) as progress:
@@ -55,5 +57,7 @@ def render(
         click.echo(f"Note: the run is unfinished, and has only {plural(run.frame_count, 'frame')}.", err=True)
     if not quiet:
         click.echo(f"Rendered {plural(frames, 'frame')} to {path}")
+        if (folder / SCENE_FILE).exists():
+            click.echo(f"The lines and zones are those of {folder / SCENE_FILE}.")
         if options["blur"]:
             click.echo("Whoever was not tracked is not blurred: watch the video before you share it.")

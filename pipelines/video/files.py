@@ -22,8 +22,8 @@ from pipelines.video.decoding import Decoder, Packet, main_video
 from pipelines.video.picture import Conformer, Picture, Size, Sound, check_size, quarter_turns
 
 ASSUMED_RATE = Fraction(25)
+DECODING_THREADS = min(os.cpu_count() or 1, 4)
 
-_THREADS = min(os.cpu_count() or 1, 4)
 _REORDERING = 1.0
 """Seconds by which a picture may be shown after it is decoded."""
 _LONGEST_GROUP = 3000
@@ -55,17 +55,19 @@ class VideoFile:
             stamp = None if container.format.flags & Flags.no_timestamps.value else reading.stamp(first)
             self._origin = stamp if fps is None else None
             upright = Conformer(str(path))(first)
-            aspect = _fraction(reading.video.sample_aspect_ratio) or Fraction(1)
+            aspect = as_fraction(reading.video.sample_aspect_ratio) or Fraction(1)
 
             self.size = upright.width, upright.height
             self.aspect = 1 / aspect if quarter_turns(first) % 2 else aspect
-            self.rate = fps or _rate(reading.video)
+            self.rate = fps or nominal_rate(reading.video)
             self.rate_is_assumed = stamp is None and fps is None
             self.has_sound = self._origin is not None and reading.sound_stream() is not None
             self.began = _creation_time(container)
             self.can_seek = self._origin is not None and not container.format.flags & Flags.ts_discont.value
             self._length = reading.stated_length() if self.can_seek else 0.0
-            guess = 0 if stamp is None else (container.duration or 0) / av.time_base * _rate(reading.video)
+            guess = (
+                0 if stamp is None else (container.duration or 0) / av.time_base * nominal_rate(reading.video)
+            )
             self.expected_frames: int | None = reading.video.frames or round(guess) or None
             """As the header has it, which may be wrong."""
 
@@ -81,7 +83,7 @@ class VideoFile:
                 if self.can_seek:
                     reading.seek((self._origin or 0) + start - _REORDERING)
                 packets = reading.skip(packets, clock, start - _REORDERING)
-            for decoded, damaged in reading.decode(packets, _THREADS):
+            for decoded, damaged in reading.decode(packets, DECODING_THREADS):
                 time = clock.tick(reading.stamp(decoded))
                 if held is not None:
                     held.sound = reading.take_sound(clock, time)
@@ -107,7 +109,7 @@ class _Reading:
         self._path, self._container, self._losses = path, container, losses
         self._sound = self.sound_stream() if sound else None
         self._heard: deque[av.AudioFrame] = deque(maxlen=_MOST_WAITING_SOUND)
-        self._tick = float(_fraction(video.time_base) or 0)
+        self._tick = float(as_fraction(video.time_base) or 0)
         # AVI stores only the order of decoding, and FFmpeg's guess at the order of showing can be wrong.
         self._has_only_dts = container.format.name == "avi"
 
@@ -200,13 +202,14 @@ def _open(path: Path) -> InputContainer:
         raise Failure(f"{path}: {cause}") from None
 
 
-def _rate(stream: Any) -> Fraction:
+def nominal_rate(stream: Any) -> Fraction:
     """The nominal rate. Some headers give the ticks of their clock instead."""
-    rates = (_fraction(stream.guessed_rate), _fraction(stream.average_rate))
+    rates = (as_fraction(stream.guessed_rate), as_fraction(stream.average_rate))
     return next((rate for rate in rates if rate and rate < 1000), ASSUMED_RATE)
 
 
-def _fraction(rational: Any) -> Fraction | None:
+def as_fraction(rational: Any) -> Fraction | None:
+    """PyAV's rationals differ in type from release to release. None if it is unknown."""
     return Fraction(rational.numerator, rational.denominator) if rational and rational.denominator else None
 
 

@@ -12,11 +12,10 @@ import cv2
 import numpy as np
 
 from pipelines.errors import Failure
+from pipelines.formats.manifest import IMAGE_SUFFIXES
 from pipelines.video.files import ASSUMED_RATE, Losses
 from pipelines.video.picture import Conformer, Picture, Size, check_size
 from tracker.arrays import Bytes
-
-SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
 
 
 class ImageFolder:
@@ -30,7 +29,7 @@ class ImageFolder:
     def __init__(self, path: Path, fps: Fraction | None = None) -> None:
         self.path = path
         files = (file for file in path.iterdir() if not file.name.startswith("."))
-        self._files = sorted((file for file in files if file.suffix.lower() in SUFFIXES), key=by_number)
+        self._files = sorted((file for file in files if file.suffix.lower() in IMAGE_SUFFIXES), key=by_number)
         if not self._files:
             raise Failure(f"{path}: there are no images in this folder. For a folder of videos, use batch")
         first = next((pixels for file in self._files if (pixels := _read(file)) is not None), None)

@@ -7,7 +7,7 @@ from typing import TypeAlias, cast
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
 from pipelines.errors import Failure
 from tracker.arrays import Bytes
@@ -22,6 +22,8 @@ Sound: TypeAlias = tuple[float, av.AudioFrame]
 MOST_PIXELS = 40_000_000
 LONGEST_SIDE = 16_384
 
+# The quick conversion darkens a picture by two levels.
+_EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 _QUARTER_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
@@ -53,7 +55,7 @@ class Picture:
 
     def to_image(self) -> Bytes:
         """A copy as BGR."""
-        return cast(Bytes, self.pixels.to_ndarray(format="bgr24"))
+        return cast(Bytes, self.pixels.to_ndarray(format="bgr24", interpolation=_EXACT, threads=1))
 
 
 def planes(pixels: av.VideoFrame, *, padded: bool = False) -> list[Bytes]:
