@@ -24,6 +24,10 @@ class Patch(NamedTuple):
     mask: Flags
 
     @property
+    def area(self) -> int:
+        return int(np.count_nonzero(self.mask))
+
+    @property
     def window(self) -> tuple[slice, slice]:
         height, width = self.mask.shape
         return slice(self.top, self.top + height), slice(self.left, self.left + width)

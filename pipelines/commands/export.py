@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from pipelines.commands.options import PATH, overwrite_option, quiet_option
+from pipelines.commands.options import PATH, overwrite_option, quiet_option, source_option
 from pipelines.errors import Misuse
 from pipelines.formats.exports import DEFAULT_LABEL, DEFAULT_MIN_IOU, FORMATS
 
@@ -32,7 +32,7 @@ FRAME = click.IntRange(min=0)
     show_default=True,
     help="cvat: the least IoU between an interpolated shape and its outline. More takes more keyframes.",
 )
-@click.option("--source", "moved_to", type=PATH, multiple=True, help="Where the footage is, if it has moved.")
+@source_option
 @overwrite_option
 @quiet_option
 def export(
@@ -68,7 +68,7 @@ def export(
         raise Misuse(f"--images goes with coco, cvat and yolo: {format_name} has none")
     run = open_run(folder)
     frames = pick_frames(run, first, last, stride)
-    selection = Selection(run, frames, checked_label(label), images, moved_to, min_iou, progress=not quiet)
+    selection = Selection(run, frames, checked_label(label), images, moved_to, min_iou, quiet)
     exporter = import_module(f"pipelines.formats.exports.{format_name}")
     with destination_at(output, exporter.FILES, run, overwrite) as destination:
         exporter.write(selection, destination)

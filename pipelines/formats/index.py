@@ -83,7 +83,7 @@ def _scan(path: Path) -> tuple[bytearray, bytearray]:
             continue
         try:
             line = BOXES_OF_LINE.decode(text)
-        except msgspec.DecodeError as error:
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise Failure(f"{path} is damaged in line {number}: {error}") from error
         if line.frame != frame:
             raise Failure(f"{path} is damaged in line {number}: expected frame {frame}, not {line.frame}")

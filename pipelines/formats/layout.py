@@ -11,6 +11,8 @@ MANIFEST = "run.json"
 TRACKS = "tracks.jsonl"
 EVENTS = "events.jsonl"
 VIDEO = "annotated.mp4"
+DIAGNOSTICS = "diagnostics.mp4"
+RENDERED = "rendered.mp4"
 SCENE_PICTURE = "scene.jpg"
 CORRECTIONS = "corrections.json"
 FRAME_INDEX = ".frames.index"
@@ -28,6 +30,8 @@ RESULTS = (
     FRAME_INDEX,
     BOX_INDEX,
     SCENE_PICTURE,
+    RENDERED,
+    DIAGNOSTICS,
     VIDEO,
     EVENTS,
     TRACKS,

@@ -140,7 +140,7 @@ class Run:
             segment = self.segment_at(correction.frame)
             name = segment.folder.name if self._inner else None
             correction = replace(correction, frame=correction.frame - segment.first_frame, segment=name)
-        self._identities.apply(self._on_timeline(correction))
+        self._identities.apply(self.on_timeline(correction))
         try:
             save_corrections(self.folder, [*self.corrections, correction])
         except Failure:
@@ -158,6 +158,14 @@ class Run:
         save_corrections(self.folder, kept)
         self._replay_from(kept)
         return last
+
+    def on_timeline(self, correction: Correction) -> Correction:
+        """A saved correction, with its frame counted as this run counts them."""
+        if not isinstance(correction, Split | Swap) or correction.segment is None:
+            return correction
+        earlier = sum(part.frame_count for part in self.segments if part.folder.name < correction.segment)
+        is_kept = any(part.folder.name == correction.segment for part in self.segments)
+        return replace(correction, frame=earlier + correction.frame * is_kept, segment=None)
 
     @property
     def _is_corrected(self) -> bool:
@@ -184,7 +192,7 @@ class Run:
             self._replay(inner, corrections)
             labels |= inner.labels
         identities = Identities(frames, ids, observed, labels)
-        self._replay(identities, [self._on_timeline(correction) for correction in self.corrections])
+        self._replay(identities, [self.on_timeline(correction) for correction in self.corrections])
         return identities
 
     def _replay(self, identities: Identities, corrections: list[Correction]) -> None:
@@ -202,13 +210,6 @@ class Run:
         """Keep what another window has saved meanwhile."""
         if (saved := load_corrections(self.folder)) != self.corrections:
             self._replay_from(saved)
-
-    def _on_timeline(self, correction: Correction) -> Correction:
-        if not isinstance(correction, Split | Swap) or correction.segment is None:
-            return correction
-        earlier = sum(part.frame_count for part in self.segments if part.folder.name < correction.segment)
-        is_kept = any(part.folder.name == correction.segment for part in self.segments)
-        return replace(correction, frame=earlier + correction.frame * is_kept, segment=None)
 
     def _ids_in(self, frame: int) -> list[int]:
         first, last = np.searchsorted(self._stored.frame, [frame, frame + 1])

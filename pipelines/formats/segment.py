@@ -46,7 +46,7 @@ class Segment:
                     yield WHOLE_LINE.decode(file.read(int(ends[frame]) - start))
         except OSError as error:
             raise Failure(f"can't read {path}: {error.strerror}") from error
-        except msgspec.DecodeError as error:
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise Failure(f"{path} is damaged at frame {frame}: {error}") from error
 
     def events(self) -> Iterator[Event]:

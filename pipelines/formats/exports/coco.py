@@ -54,7 +54,7 @@ def _annotations(selection: Selection) -> Iterator[dict[str, object]]:
             "track_id": track.id,
             "score": track.confidence,
             "iscrowd": 0,
-            "area": int(np.count_nonzero(patch.mask)),
+            "area": patch.area,
             "bbox": [patch.left + left, patch.top + top, width, height],
             "segmentation": _polygons(patch),
         }

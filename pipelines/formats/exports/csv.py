@@ -28,7 +28,7 @@ def _rows(selection: Selection) -> Iterator[tuple[object, ...]]:
 
     @lru_cache(maxsize=1)
     def clock_at(time: float) -> str | None:
-        return start and (start + timedelta(seconds=time)).isoformat(timespec="milliseconds")
+        return (start + timedelta(seconds=time)).isoformat(timespec="milliseconds") if start else None
 
     for boxes in selection.box_batches():
         times, ids = selection.run.times[boxes.frame].round(6).tolist(), boxes.id.tolist()

@@ -62,21 +62,23 @@ def write(selection: Selection, destination: Destination) -> None:
 def _needs_images(selection: Selection) -> bool:
     manifest = selection.run.manifest
     if selection.images is None and manifest.live:
-        selection.notes.append("A live run's clean pictures weren't kept: make the task from annotated.mp4.")
+        selection.notes.append(
+            "A live run's clean pictures weren't kept: the frames are those of its videos."
+        )
         return False
-    return not _counts_as_its_video(manifest) if selection.images is None else selection.images
+    return not _is_whole_video(manifest) if selection.images is None else selection.images
 
 
-def _counts_as_its_video(manifest: Manifest) -> bool:
-    """Whether CVAT, given the source, will number the frames as the run does."""
-    return len(manifest.sources) == 1 and not (
-        manifest.start or manifest.frames_dropped or manifest.frames_damaged
-    )
+def _is_whole_video(manifest: Manifest) -> bool:
+    """Whether CVAT, given the source, will have just the run's frames."""
+    is_cut = manifest.start or manifest.end is not None or not manifest.finished
+    has_losses = manifest.frames_dropped or manifest.frames_damaged
+    return len(manifest.sources) == 1 and not is_cut and not has_losses
 
 
 def _write_tracks(file: TextIO, selection: Selection, frames: range, task: range) -> None:
     """The rows come frame by frame and the file goes track by track, so each track is kept until it ends."""
-    last_frames = {}
+    last_frames: dict[int, int] = {}
     for boxes in selection.box_batches():
         last_frames.update(zip(boxes.id.tolist(), boxes.frame.tolist(), strict=True))
     open_tracks: dict[int, _TrackWriter] = {}
@@ -142,7 +144,7 @@ class _TrackWriter:
 
 def _polygon(outline: Sequence[Ring], mask: Patch, size: tuple[int, int]) -> Ring:
     """One ring with few vertices to drag, clockwise from the head so that CVAT pairs like with like."""
-    scale = np.count_nonzero(mask.mask) ** 0.5
+    scale = mask.area**0.5
     rings = [_clockwise_from_top(ring) for ring in outline if len(ring) >= 3]
     rings.sort(key=lambda ring: ring[0, 1])
     for slack in _SLACKS:

@@ -22,7 +22,7 @@ def write_images(selection: Selection, destination: Destination, names: Iterable
 
     frames = selection.frames
     with closing(Replay(selection.run, selection.moved_to).pictures(frames[0], frames[-1] + 1)) as pictures:
-        selected = selection.counted(islice(pictures, 0, None, frames.step), "images")
+        selected = selection.counted(islice(pictures, 0, None, frames.step), "Saving images")
         for name, picture in zip(names, selected, strict=True):
             _, jpeg = cv2.imencode(".jpg", picture.to_image())
             destination.path(f"images/{name}").write_bytes(jpeg.tobytes())

@@ -75,9 +75,9 @@ def next_keyframe(
 def iou(one: Patch, other: Patch) -> float:
     left, top = max(one.left, other.left), max(one.top, other.top)
     ours, theirs = (patch.mask[top - patch.top :, left - patch.left :] for patch in (one, other))
-    height, width = map(min, ours.shape, theirs.shape)
-    shared = np.count_nonzero(ours[:height, :width] & theirs[:height, :width])
-    return float(shared / max(np.count_nonzero(one.mask) + np.count_nonzero(other.mask) - shared, 1))
+    height, width = min(len(ours), len(theirs)), min(ours.shape[1], theirs.shape[1])
+    shared = int(np.count_nonzero(ours[:height, :width] & theirs[:height, :width]))
+    return shared / max(one.area + other.area - shared, 1)
 
 
 def _distances_along(points: Ring) -> Floats:

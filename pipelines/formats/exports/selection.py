@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-from tqdm import tqdm
 
 from pipelines.errors import Failure
 from pipelines.formats.exports import DEFAULT_LABEL, DEFAULT_MIN_IOU
 from pipelines.formats.reader import Boxes, Run
 from pipelines.formats.rows import Row
+from pipelines.progress import Progress
 
 Item = TypeVar("Item")
 
@@ -33,17 +33,20 @@ class Selection:
     """Whether to write the source's pictures. None leaves it to the format."""
     moved_to: Sequence[Path] = ()
     min_iou: float = DEFAULT_MIN_IOU
-    progress: bool = False
+    quiet: bool = True
     notes: list[str] = field(default_factory=list)
     """What the export has to tell the user."""
 
     def rows(self) -> Iterator[Row]:
-        return self.counted(self.run.rows(self.frames.start, self.frames.stop, self.frames.step), "tracks")
+        return self.counted(self.run.rows(self.frames.start, self.frames.stop, self.frames.step), "Exporting")
 
     def counted(self, per_frame: Iterable[Item], title: str) -> Iterator[Item]:
         """Show the progress through something that has an item for each frame."""
-        hidden = None if self.progress else True  # None hides it only where stderr is no terminal
-        yield from tqdm(per_frame, title, len(self.frames), unit=" frames", leave=False, disable=hidden)
+        with Progress(self.quiet) as progress:
+            progress.begin(title, len(self.frames))
+            for item in per_frame:
+                yield item
+                progress.advance()
 
     @cached_property
     def boxes(self) -> Boxes:

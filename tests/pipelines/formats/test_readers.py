@@ -95,3 +95,15 @@ def test_run_lengths_are_coded_as_pycocotools_does(density):
     mask = np.random.default_rng(0).random((300, 40)) < density
     expected = rle.encode(np.asfortranarray(mask, np.uint8))["counts"].decode()
     assert compress(run_lengths(Patch(0, 0, mask), (40, 300))) == expected
+
+
+def test_cvat_gets_images_when_the_run_is_only_part_of_its_video(folder, tmp_path):
+    write_run(
+        tmp_path / "run",
+        [[RING_AND_SPECK]] * 3,
+        size=SCENE.size,
+        sources=open_run(folder).manifest.sources,
+        end=0.3,
+    )
+    assert len(list(export_to(tmp_path / "run", "cvat", tmp_path / "cut").glob("images/*"))) == 3
+    assert not (folder.parent / "cvat" / "images").exists()
