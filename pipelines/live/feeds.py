@@ -1,0 +1,204 @@
+"""The threads that read a source and fill its inbox."""
+
+import threading
+import time
+from abc import ABC, abstractmethod
+from contextlib import closing
+from fractions import Fraction
+from pathlib import Path
+from queue import SimpleQueue
+from typing import TypeAlias
+
+import av
+from av.container import InputContainer
+from av.video.stream import VideoStream
+
+from pipelines.live import connection
+from pipelines.live.inbox import Arrival, End, Inbox, Outage
+from pipelines.live.settings import LiveSettings
+from pipelines.live.source import Source
+from pipelines.live.timing import Pace, Timeline, wall_clock
+from pipelines.video.decoding import Decoder, Packet, main_video
+from pipelines.video.files import ASSUMED_RATE, DECODING_THREADS, as_fraction, nominal_rate
+from pipelines.video.footage import Footage
+from pipelines.video.picture import Conformer, Picture
+
+FIRST_RETRY = 0.25
+LONGEST_RETRY = 4.0
+
+_LONGEST_BACKLOG = 0.5
+"""Seconds that a packet may wait for the decoder before we skip to the next keyframe."""
+_LONGEST_KEYFRAME_WAIT = 30.0
+_ONE_THREAD_PIXELS = 2_500_000
+
+_Backlog: TypeAlias = SimpleQueue[tuple[Packet, float] | None]
+
+
+class Feed(ABC):
+    """Reads in the background from `start` until `stop`."""
+
+    def __init__(self, source: Source, settings: LiveSettings) -> None:
+        self.inbox = Inbox()
+        self.tried = threading.Event()
+        """Set once the source has been opened, or has failed to open, for the first time."""
+        self.error: Exception | None = None
+        """Why reading was given up."""
+        self.rate, self.aspect = ASSUMED_RATE, Fraction(1)
+        """The nominal frame rate and the shape of a pixel, once the source has been opened."""
+        self._source, self._settings = source, settings
+        self._wanted, self._stopped = threading.Event(), threading.Event()
+        # A daemon, because nothing can interrupt a read from a hung driver.
+        self._thread = threading.Thread(target=self._run, name="feed", daemon=True)
+
+    @property
+    def silence(self) -> float:
+        """Seconds since the source last gave a sign of life."""
+        return 0.0
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def begin(self) -> None:
+        """The tracker is ready. Pictures until now were not its to miss."""
+        self._wanted.set()
+        self.inbox.collect_drops()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._wanted.set()
+
+    def join(self, timeout: float) -> None:
+        self._thread.join(timeout)
+
+    def _run(self) -> None:
+        try:
+            self._read()
+        except Exception as error:
+            self.error = error
+        self.inbox.put(End(self.error))
+        self.tried.set()
+
+    def _deliver(self, picture: Picture, received: float) -> None:
+        picture.clock = wall_clock(picture.time)
+        if self._wanted.is_set():
+            self.inbox.put(Arrival(picture, received))
+
+    @abstractmethod
+    def _read(self) -> None: ...
+
+
+class Replay(Feed):
+    """A file, played once at its own pace."""
+
+    def _read(self) -> None:
+        footage = Footage([Path(self._source.address)])
+        self.rate, self.aspect = footage.rate, footage.shape.aspect
+        self.tried.set()
+        self._wanted.wait()
+        pace = Pace(longest_pause=float("inf"))
+        with closing(footage.pictures()) as pictures:
+            for picture in pictures:
+                picture.time = pace.due(picture.time, time.monotonic())
+                if self._stopped.wait(picture.time - time.monotonic()):
+                    return
+                self._deliver(picture, picture.time)
+
+
+class CameraFeed(Feed):
+    """A camera, connected to again for as long as it takes.
+
+    Receiving and decoding have a thread each. Otherwise a slow decoder's backlog would pile up unseen in the
+    network's buffers.
+    """
+
+    def __init__(self, source: Source, settings: LiveSettings) -> None:
+        super().__init__(source, settings)
+        self._conform = Conformer(source.shown)
+        self._timeline = Timeline()
+        self._was_admitted = False
+        self._heard = self._decoded = time.monotonic()
+
+    @property
+    def silence(self) -> float:
+        return time.monotonic() - self._heard
+
+    def _read(self) -> None:
+        pause = FIRST_RETRY
+        while not self._stopped.is_set():
+            attempt = time.monotonic()
+            try:
+                with connection.connect(self._source, self._settings) as container:
+                    self._was_admitted = True
+                    self.tried.set()
+                    reason = self._receive(container)
+            except av.FFmpegError as error:
+                if not self._was_admitted and (failure := connection.hopeless(error)):
+                    raise failure from None
+                reason = connection.describe(error)
+            self.inbox.put(Outage(reason))
+            self.tried.set()
+            lasted = time.monotonic() - attempt
+            self._stopped.wait(pause - lasted)
+            pause = FIRST_RETRY if lasted > LONGEST_RETRY else min(2 * pause, LONGEST_RETRY)
+
+    def _receive(self, container: InputContainer) -> str:
+        """Pass packets to the decoder until the connection is of no more use, and say why."""
+        stream = main_video(container)
+        if stream is None:
+            return "the stream has no video"
+        self.rate, self.aspect = nominal_rate(stream), as_fraction(stream.sample_aspect_ratio) or Fraction(1)
+        is_timed = connection.has_timestamps(container)
+        pace = (
+            Pace(self._settings.stall_seconds) if is_timed and connection.comes_in_bulk(container) else None
+        )
+        backlog: _Backlog = SimpleQueue()
+        opened = received = self._decoded = time.monotonic()
+        decoding = threading.Thread(target=self._decode, args=(stream, is_timed, backlog), daemon=True)
+        decoding.start()
+        try:
+            for packet in connection.packets(container):
+                if packet.stream_index == stream.index and packet.size:
+                    stamp = _seconds(packet.pts if packet.dts is None else packet.dts, stream)
+                    if pace and stamp is not None:
+                        self._stopped.wait(pace.due(stamp, time.monotonic()) - time.monotonic())
+                    received = time.monotonic()
+                    backlog.put((packet, received))
+                    if self._decoded == opened:  # waiting for the first keyframe is no stall
+                        self._heard = received
+                if self._stopped.is_set() or time.monotonic() - received > self._settings.stall_seconds:
+                    return "the camera sends no pictures"
+                if received - self._decoded > _LONGEST_KEYFRAME_WAIT + self._settings.stall_seconds:
+                    return "the camera's pictures cannot be decoded"
+            return connection.CLOSED
+        finally:
+            backlog.put(None)
+            decoding.join()
+
+    def _decode(self, stream: VideoStream, is_timed: bool, backlog: _Backlog) -> None:
+        try:
+            pixels = stream.codec_context.width * stream.codec_context.height
+            decoder = Decoder(stream, 1 if pixels <= _ONE_THREAD_PIXELS else DECODING_THREADS)
+            is_skipping = False
+            for packet, received in iter(backlog.get, None):
+                is_late = time.monotonic() - received > _LONGEST_BACKLOG
+                is_skipping = is_late or (is_skipping and not packet.is_keyframe)
+                if is_skipping:
+                    self.inbox.count_drop()
+                    continue
+                for decoded, damaged in decoder.decode(packet):
+                    taken = self._timeline.place(
+                        _seconds(decoded.pts, stream) if is_timed else None, received
+                    )
+                    self._deliver(Picture(self._conform(decoded), taken, damaged), received)
+                    self._heard = self._decoded = time.monotonic()
+        except Exception as error:
+            self.error = error
+            self._stopped.set()
+
+
+def feed_for(source: Source, settings: LiveSettings) -> Feed:
+    return Replay(source, settings) if source.kind == "file" else CameraFeed(source, settings)
+
+
+def _seconds(ticks: int | None, stream: VideoStream) -> float | None:
+    return None if ticks is None or not stream.time_base else ticks * float(stream.time_base)

@@ -1,0 +1,132 @@
+"""A recording without end, cut into run folders."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from typing import Any, Self
+
+import msgspec
+
+from pipelines.formats.manifest import Manifest, Source
+from pipelines.live.cameras import Camera
+from pipelines.live.folder import LiveFolder
+from pipelines.live.source import HIDDEN
+from pipelines.recording import Recording
+from pipelines.stream import Result, Stream
+from pipelines.threads import Worker
+from pipelines.video.overlay import Overlay
+from pipelines.video.picture import Picture
+from pipelines.video.writer import VideoShape
+from tracker.results import Event
+
+_PRUNING_SECONDS = 600.0
+_SCENE_SECONDS = 5.0
+"""When a segment's picture of the empty scene is first saved, so that it can be reviewed while it grows."""
+
+
+class Segments:
+    """Writes to the newest segment, in which times count from its first picture.
+
+    Finishing a segment and deleting old ones happen on another thread, so that no picture waits for them.
+    """
+
+    def __init__(
+        self, camera: Camera, folder: LiveFolder, video: bool, show: Callable[[Picture], None] | None
+    ) -> None:
+        self._camera, self._folder, self._video, self._show = camera, folder, video, show
+        self._recording: Recording | None = None
+        self._origin = self._pruned = time.monotonic()
+        self._early_events: list[tuple[Event, datetime]] = []
+        folder.prune()  # a full disk may be why we were restarted
+        self._janitor = Worker("janitor")
+
+    @property
+    def is_open(self) -> bool:
+        return self._recording is not None
+
+    def is_over(self, now: float) -> bool:
+        return self.is_open and now - self._origin >= self._camera.settings.live.segment_seconds
+
+    def begin(self, stream: Stream, shape: VideoShape, start: float, clock: datetime) -> None:
+        settings = self._camera.settings
+        saved = msgspec.to_builtins(settings)
+        saved["live"]["input_options"] = dict.fromkeys(settings.live.input_options, HIDDEN)
+        manifest = Manifest(
+            sources=(Source(self._camera.source.shown),),
+            size=shape.size,
+            frame_rate=float(shape.rate),
+            start_clock=clock,
+            live=True,
+            online=True,
+            settings=saved,
+        )
+        self._recording = Recording(
+            self._folder.new_segment(clock),
+            manifest,
+            overlay=Overlay(shape.size, settings.video, stream.counter)
+            if self._video or self._show
+            else None,
+            video=(shape, settings.video) if self._video else None,
+            show=self._show,
+        )
+        self._stream, self._origin, self._scene_is_saved = stream, start, False
+        while self._early_events:
+            self._recording.write_event(*self._early_events.pop(0))
+
+    def write(self, result: Result, damaged: bool) -> tuple[Event, ...]:
+        """Returns the result's events as they were written."""
+        assert self._recording is not None
+        events = tuple(self._shifted(event) for event in result.moment.events)
+        moment = replace(result.moment, time=result.moment.time - self._origin, events=events)
+        self._recording.write(replace(result, moment=moment))
+        self._recording.manifest.frames_damaged += damaged
+        if moment.time >= _SCENE_SECONDS and not self._scene_is_saved:
+            self._recording.save_scene(self._stream.tracker)
+            self._scene_is_saved = True
+        return events
+
+    def write_event(self, event: Event, clock: datetime) -> Event:
+        """Returns it as it was written. One from before a segment's first picture has the time 0."""
+        if self._recording is None:
+            event = replace(event, time=0.0)
+            self._early_events.append((event, clock))
+        else:
+            event = self._shifted(event)
+            self._recording.write_event(event, clock)
+        return event
+
+    def count_drops(self, dropped: int) -> None:
+        if self._recording is not None:
+            self._recording.manifest.frames_dropped += dropped
+
+    def end(self) -> None:
+        """Finish the open segment, if there is one."""
+        if (recording := self._recording) is not None:
+            recording.save_scene(self._stream.tracker)
+            self._janitor.do(partial(_finish, recording))
+            self._recording, self._pruned = None, -_PRUNING_SECONDS
+
+    def tidy(self) -> None:
+        """Apply the caps after each segment, and now and then in between."""
+        if time.monotonic() - self._pruned >= _PRUNING_SECONDS:
+            self._pruned = time.monotonic()
+            self._janitor.do(partial(self._folder.prune, self._recording.folder if self._recording else None))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: Any) -> None:
+        """A segment that was not ended is closed as unfinished."""
+        with self._janitor:
+            if self._recording is not None:
+                self._recording.__exit__(*failure)
+
+    def _shifted(self, event: Event) -> Event:
+        return replace(event, time=max(event.time - self._origin, 0.0))
+
+
+def _finish(recording: Recording) -> None:
+    with recording:
+        recording.finish()

@@ -1,0 +1,163 @@
+"""One camera's thread: pictures from its feed, through the stream, into its segments."""
+
+import logging
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from pipelines.errors import Failure, explain
+from pipelines.live.cameras import Camera
+from pipelines.live.feeds import Feed
+from pipelines.live.folder import LiveFolder
+from pipelines.live.inbox import Arrival, End, Outage
+from pipelines.live.monitor import Monitor
+from pipelines.live.segments import Segments
+from pipelines.live.timing import wall_clock
+from pipelines.stream import Stream
+from pipelines.video.writer import VideoShape
+from tracker.results import Event
+
+log = logging.getLogger(__name__)
+
+_TICK = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class Outputs:
+    """Where the results go. A camera with a name has a folder of that name inside `folder`."""
+
+    folder: Path
+    video: bool = True
+    preview: bool = True
+    announce: Callable[[Event, datetime], None] | None = None
+
+
+class Watcher(threading.Thread):
+    """Runs until `stop` is set or its source ends. Whatever goes wrong stops here, and shows in `monitor`."""
+
+    def __init__(self, camera: Camera, feed: Feed, outputs: Outputs, stop: threading.Event) -> None:
+        super().__init__(name="watcher")
+        self.camera, self.feed = camera, feed
+        self.monitor = Monitor(camera.title, camera.settings.live.stall_seconds)
+        self.settled = threading.Event()
+        """Set when the source and the folder have been tried."""
+        self._outputs, self._stopping = outputs, stop
+        self._stream: Stream | None = None
+        self._lost_since: float | None = None
+
+    def run(self) -> None:
+        try:
+            self._record()
+            self.monitor.state = "ended"
+        except Exception as error:
+            self.monitor.state, self.monitor.problem = "failed", self._explain(error)
+            if self.camera.name:  # a lone camera's failure is the command's last word
+                log.error("%s: given up: %s", self.camera.name, self.monitor.problem)
+        finally:
+            self.feed.stop()
+            self.settled.set()
+
+    def _record(self) -> None:
+        self.feed.start()
+        while not self.feed.tried.wait(_TICK):
+            if self._stopping.is_set():
+                return
+        if self.feed.error:
+            raise self.feed.error
+        camera, outputs = self.camera, self._outputs
+        show = self.monitor.show if outputs.preview else None
+        with (
+            LiveFolder(outputs.folder / (camera.name or ""), camera.settings.live) as self._folder,
+            Segments(camera, self._folder, outputs.video, show) as self._segments,
+        ):
+            self.settled.set()
+            self._follow_feed()
+            self._end_tracks()
+            self._segments.end()
+            self._segments.tidy()
+
+    def _follow_feed(self) -> None:
+        stall_seconds = self.camera.settings.live.stall_seconds
+        while not self._stopping.is_set():
+            match self.feed.inbox.take(_TICK):
+                case Arrival() as arrival:
+                    self._track(arrival)
+                case Outage(reason):
+                    self._lose(reason)
+                case End(error):
+                    if error:
+                        raise error
+                    return
+                case None if self._lost_since is None and self.feed.silence > stall_seconds:
+                    self._lose(f"no picture for {stall_seconds:g} s")
+            if self._lost_since is not None and self._segments.is_over(time.monotonic()):
+                self._segments.end()
+            self._segments.tidy()
+
+    def _track(self, arrival: Arrival) -> None:
+        picture = arrival.picture
+        if self._stream is None:
+            self._stream = Stream(
+                self.camera.settings, picture.size, online=True, first_id=self._folder.next_id
+            )
+            log.info("%s: watching at %d×%d", self.camera.title, *picture.size)
+        [result] = self._stream.push(picture)
+        self._folder.use_ids_below(self._stream.hindsight.next_id)
+        clock = result.clock or wall_clock(picture.time)
+
+        if self._segments.is_over(picture.time):
+            self._segments.end()
+        if not self._segments.is_open:
+            shape = VideoShape(picture.size, self.feed.rate, self.feed.aspect)
+            self._segments.begin(self._stream, shape, picture.time, clock)
+        if self._lost_since is not None:
+            away, self._lost_since = max(picture.time - self._lost_since, 0.0), None
+            log.warning("%s: camera back after %.1f s", self.camera.title, away)
+            self._write_event(Event("camera_back", picture.time, {"away": round(away, 3)}))
+        for written, event in zip(
+            self._segments.write(result, picture.damaged), result.moment.events, strict=True
+        ):
+            self._announce(written, clock + timedelta(seconds=event.time - picture.time))
+
+        dropped = self.feed.inbox.collect_drops()
+        self._segments.count_drops(dropped)
+        self.monitor.dropped += dropped
+        self.monitor.note_result(result, lag=time.monotonic() - arrival.received)
+
+    def _lose(self, reason: str) -> None:
+        if reason != self.monitor.problem:
+            log.warning("%s: camera lost: %s; trying again", self.camera.title, reason)
+        self.monitor.state, self.monitor.problem = "lost", reason
+        if self._lost_since is None:
+            self._lost_since = time.monotonic() - self.feed.silence
+            self._write_event(Event("camera_lost", time.monotonic(), {"reason": reason}))
+
+    def _end_tracks(self) -> None:
+        """No picture follows in which those still in view could be seen to leave."""
+        if self._stream is not None:
+            endings = [Event("track_ended", 0.0, {"track": track}) for track in sorted(self.monitor.in_view)]
+            for event in endings + self._stream.counter.finish():
+                self._write_event(replace(event, time=time.monotonic()))
+
+    def _write_event(self, event: Event) -> None:
+        clock = wall_clock(event.time)
+        self._announce(self._segments.write_event(event, clock), clock)
+
+    def _announce(self, event: Event, clock: datetime) -> None:
+        self.monitor.note_event(event, clock)
+        if self._outputs.announce:
+            camera = {"camera": self.camera.name} if self.camera.name else {}
+            self._outputs.announce(replace(event, details={**event.details, **camera}), clock)
+
+    def _explain(self, error: Exception) -> str:
+        scrub = self.camera.source.scrub
+        if isinstance(error, Failure):
+            return error.message
+        if isinstance(error, OSError):
+            return scrub(explain(error))
+        log.error("%s", scrub("".join(traceback.format_exception(error))))
+        return f"an unexpected {type(error).__name__}"

@@ -1,0 +1,170 @@
+"""Feeds against HTTP servers, without the tracker."""
+
+import threading
+import time
+from contextlib import contextmanager
+from itertools import count, pairwise
+
+import av
+import cv2
+import numpy as np
+import pytest
+
+from benchmarks.cameras import as_camera_clip, http_camera
+from benchmarks.scenes import Scene
+from pipelines.live import feeds
+from pipelines.live.connection import webcam
+from pipelines.live.inbox import Arrival, End, Outage
+from pipelines.live.settings import LiveSettings
+from pipelines.live.source import Source
+from tests.live import PATIENCE, wait_for
+
+MJPEG = "multipart/x-mixed-replace; boundary=frame"
+
+
+@pytest.fixture(autouse=True)
+def no_proxy(monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+
+
+@contextmanager
+def reading(source, **settings):
+    feed = feeds.feed_for(Source.parse(str(source)), LiveSettings(**settings))
+    feed.begin()
+    feed.start()
+    try:
+        yield feed
+    finally:
+        feed.stop()
+        feed.join(PATIENCE)
+
+
+def news(feed):
+    return iter(lambda: feed.inbox.take(PATIENCE), None)
+
+
+def until_interrupted(feed):
+    """The pictures before the next other news, and that news."""
+    pictures = []
+    for item in news(feed):
+        if not isinstance(item, Arrival):
+            return pictures, item
+        pictures.append(item.picture)
+    raise AssertionError("the feed went silent")
+
+
+def jpegs(numbers, pause, size=(64, 48)):
+    for number in numbers:
+        jpeg = cv2.imencode(".jpg", np.full((*size[::-1], 3), number % 256, np.uint8))[1].tobytes()
+        yield b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n" % (len(jpeg), jpeg)
+        time.sleep(pause)
+
+
+def test_mjpeg_is_timed_by_arrival_and_keeps_its_first_size_after_a_close():
+    sizes = iter([(64, 48)] + [(128, 96)] * 99)
+    with http_camera(MJPEG, lambda: jpegs(range(8), 0.15, next(sizes))) as url, reading(url) as feed:
+        pictures, outage = until_interrupted(feed)
+        later = next(news(feed)).picture
+    assert outage == Outage("the camera closed the connection")
+    assert pictures[-1].time - pictures[0].time > 0.6  # at FFmpeg's invented rate, 0.28
+    assert (later.size, later.pixels.format.name) == ((64, 48), "yuv420p")
+    assert later.time > pictures[-1].time
+
+
+def test_a_server_that_hangs_is_given_up_and_tried_again():
+    released = threading.Event()
+
+    def hang():
+        yield from jpegs(range(8), 0.02)
+        released.wait(PATIENCE)
+
+    with http_camera(MJPEG, hang) as url, reading(url, stall_seconds=0.5) as feed:
+        pictures, outage = until_interrupted(feed)
+        assert pictures
+        assert isinstance(outage, Outage)
+        assert isinstance(next(news(feed)), Arrival)
+        released.set()
+
+
+def test_mpeg_ts_is_timed_by_its_timestamps(tmp_path):
+    clip = as_camera_clip(Scene(size=(64, 48), seconds=2), tmp_path / "clip.ts")
+
+    def send():
+        with av.open(str(clip)) as container:
+            starts = [packet.pos for packet in container.demux() if packet.size]
+        for start, end in pairwise([0, *starts[1:], None]):
+            yield clip.read_bytes()[start:end]
+            time.sleep(0.1)
+
+    with http_camera("video/mp2t", send) as url, reading(url) as feed:
+        pictures, _ = until_interrupted(feed)
+        assert len(pictures) + feed.inbox.collect_drops() == 20
+    assert np.median(np.diff([picture.time for picture in pictures])) == pytest.approx(0.1, abs=0.005)
+
+
+@pytest.mark.parametrize("served", [False, True])
+def test_footage_that_is_at_hand_is_played_at_its_own_pace(tmp_path, served):
+    clip = as_camera_clip(Scene(size=(64, 48), seconds=1), tmp_path / "clip.mkv")
+    with http_camera("video/x-matroska", lambda: [clip.read_bytes()]) as url:
+        began = time.monotonic()
+        with reading(url if served else clip) as feed:
+            pictures, last = until_interrupted(feed)
+    assert time.monotonic() - began >= 0.9
+    assert pictures[-1].time - pictures[0].time > 0.5
+    assert last == (Outage("the camera closed the connection") if served else End())
+
+
+def test_a_decoder_that_is_too_slow_drops_pictures_instead_of_falling_behind(monkeypatch):
+    decode = feeds.Decoder.decode
+    monkeypatch.setattr(feeds.Decoder, "decode", lambda *given: time.sleep(0.1) or decode(*given))
+    with http_camera(MJPEG, lambda: jpegs(range(100), 0.01)) as url, reading(url) as feed:
+        pictures, _ = until_interrupted(feed)
+        assert len(pictures) < 60
+        assert len(pictures) + feed.inbox.collect_drops() >= 100
+    assert pictures[-1].to_image().mean() > 60
+
+
+def test_retries_slow_down_but_never_stop(monkeypatch):
+    monkeypatch.setattr(feeds, "FIRST_RETRY", 0.01)
+    monkeypatch.setattr(feeds, "LONGEST_RETRY", 0.08)
+    attempts = []
+    with http_camera("text/plain", lambda: attempts.append(time.monotonic()) or [], 503) as url, reading(url):
+        wait_for(lambda: len(attempts) >= 15)
+    assert attempts[14] - attempts[4] > 0.6
+
+
+@pytest.mark.parametrize("status", [401, 403])
+def test_a_refusal_at_the_start_is_final_and_does_not_carry_the_password(status):
+    with http_camera("text/plain", list, status) as url, reading(url.replace("//", "//a:hunter2@")) as feed:
+        error = next(news(feed)).error
+    assert error.message == "the camera refused the user name or password"
+    assert error.__cause__ is None
+    assert error.__suppress_context__
+
+
+def test_a_refusal_by_a_camera_that_once_let_us_in_is_retried(monkeypatch):
+    connect, attempts = feeds.connection.connect, count()
+    with (
+        http_camera(MJPEG, lambda: jpegs(range(5), 0.01)) as good,
+        http_camera("text/plain", list, 401) as bad,
+    ):
+        monkeypatch.setattr(
+            feeds.connection,
+            "connect",
+            lambda _, settings: connect(Source.parse(bad if next(attempts) == 1 else good), settings),
+        )
+        with reading(good) as feed:
+            until_interrupted(feed)
+            assert next(news(feed)) == Outage("the camera refused the user name or password")
+            assert isinstance(next(news(feed)), Arrival)
+
+
+def test_a_webcam_is_read_through_its_systems_driver(monkeypatch):
+    assert webcam("2", "linux") == ("v4l2", "/dev/video2")
+    assert webcam("0", "darwin") == ("avfoundation", "0:none")
+    assert webcam("video=USB Camera", "win32") == ("dshow", "video=USB Camera")
+    test_card = "testsrc=size=64x48:rate=20,format=yuyv422,realtime"
+    monkeypatch.setattr(feeds.connection, "webcam", lambda _: ("lavfi", test_card))
+    with reading("0") as feed:
+        picture = next(news(feed)).picture
+    assert (picture.size, picture.pixels.format.name, feed.rate) == ((64, 48), "yuv420p", 20)

@@ -1,0 +1,86 @@
+import os
+import shutil
+import time
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from pipelines.errors import Failure
+from pipelines.formats.manifest import Manifest, Source
+from pipelines.formats.writer import RunWriter
+from pipelines.live.folder import LEDGER, LiveFolder
+from pipelines.live.settings import LiveSettings
+from tracker.results import Moment, Track
+
+
+def add_segment(path, days_ago, *, live=True, track=1):
+    """One of just over a megabyte."""
+    segment = LiveFolder(path, LiveSettings()).new_segment(datetime.now(UTC) - timedelta(days=days_ago))
+    with RunWriter(segment, Manifest(sources=(Source("webcam 0"),), size=(8, 8), live=live)) as run:
+        run.write(Moment(0.0, (Track(track, (1, 1, 2, 2), (), 1.0),)))
+        run.finish()
+    (segment / "annotated.mp4").write_bytes(bytes(1_000_000))
+    os.utime(segment / "tracks.jsonl", (time.time() - days_ago * 86400,) * 2)
+    return segment
+
+
+def prune(path, recording=None, **caps):
+    LiveFolder(path, LiveSettings(**caps)).prune(recording)
+
+
+@pytest.mark.parametrize(
+    ("caps", "kept"),
+    [({}, 4), ({"keep_days": 2.5}, 2), ({"keep_gigabytes": 0.0035}, 3), ({"keep_gigabytes": 1e-9}, 1)],
+)
+def test_the_oldest_segments_go_first(tmp_path, caps, kept):
+    segments = [add_segment(tmp_path, days) for days in (4, 3, 2, 1)]
+    prune(tmp_path, **caps)
+    assert sorted(tmp_path.iterdir()) == segments[-kept:]
+
+
+def test_only_our_own_segments_are_deleted(tmp_path):
+    folder = tmp_path / "live"
+    ours, recording = add_segment(folder, 9), add_segment(folder, 8)
+    (ours / "notes.txt").write_text("mine")
+    add_segment(folder, 7, live=False)
+    add_segment(folder, 6).rename(folder / "burglary")
+    elsewhere = add_segment(tmp_path, 5)
+    (folder / elsewhere.name).symlink_to(elsewhere)
+    (folder / "20200101T000000Z").mkdir()
+    (folder / "20200101T000000Z" / "annotated.mp4").write_text("mine")
+    before = {path for path in tmp_path.rglob("*") if ours not in path.parents}
+
+    prune(folder, recording, keep_days=1, keep_gigabytes=1e-9)
+    assert set(tmp_path.rglob("*")) == before | {ours / "notes.txt"}
+
+
+def test_ids_are_not_reused_after_a_crash_or_when_every_segment_is_gone(tmp_path):
+    with LiveFolder(tmp_path / "live", LiveSettings()) as folder:
+        assert folder.next_id == 1
+        folder.use_ids_below(8)
+        shutil.copytree(tmp_path / "live", tmp_path / "crashed")
+    with LiveFolder(tmp_path / "live", LiveSettings()) as folder:
+        assert folder.next_id == 8
+    with LiveFolder(tmp_path / "crashed", LiveSettings()) as folder:
+        assert folder.next_id >= 8
+
+
+def test_without_the_ledger_ids_go_on_from_the_segments(tmp_path):
+    add_segment(tmp_path, 2, track=41)
+    add_segment(tmp_path, 1, track=7)
+    assert not (tmp_path / LEDGER).exists()
+    with LiveFolder(tmp_path, LiveSettings()) as folder:
+        assert folder.next_id == 42
+
+
+def test_a_folder_in_use_or_of_a_single_run_is_refused(tmp_path):
+    with LiveFolder(tmp_path, LiveSettings()), pytest.raises(Failure, match="another snaketrack live"):
+        LiveFolder(tmp_path, LiveSettings()).__enter__()
+    with pytest.raises(Failure, match="single run"):
+        LiveFolder(add_segment(tmp_path, 1), LiveSettings()).__enter__()
+
+
+def test_a_clock_set_back_does_not_overwrite_a_segment(tmp_path):
+    folder, start = LiveFolder(tmp_path, LiveSettings()), datetime(2030, 1, 2, 3, 4, 5, tzinfo=UTC)
+    folder.new_segment(start).mkdir()
+    assert folder.new_segment(start).name == "20300102T030406Z"
