@@ -73,8 +73,10 @@ class SegmentSettings(Options, frozen=True):
     """The share of a contour that must lie on edges which no better contour has."""
     smallest: Share = 0.15
     """Objects narrower than this share of the typical one are outliers."""
-    largest: Share = 1.0
-    """Objects wider than this share of the picture's longer side are outliers."""
+    min_width: Share = 0.0
+    """Objects narrower than this share of the picture's longer side are outliers."""
+    max_width: Share = 1.0
+    """So are objects wider than this share of it."""
     faintest: Share = 0.2
     """Objects whose edges have less than this share of the typical one's slope are outliers."""
     nested: Literal["all", "clear", "none"] = "clear"

@@ -1,0 +1,116 @@
+"""The update step of section 3: CEM until no point moves, at falling values of σ."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from tracker.contours.cem import associate, make_scratch, pair_up, sweep
+from tracker.contours.model import Gains, Pairs, Snakes, Strokes
+from tracker.contours.pairing import StrokeIndex
+from tracker.contours.settings import SegmentSettings
+from tracker.contours.shapes import ELLIPSE_POINTS, MOST_POINTS, radii, remember_ellipses, respace
+
+FROM_AFAR = (0.4, 0.25, 0.15, 0.08, 0.0)
+"""A schedule: the values of σ as shares of each contour's radius. At 0, σ is the settings' own."""
+FROM_NEARBY = (0.2, 0.12, 0.0)
+IN_PLACE = (0.0,)
+
+REACH = 2.5
+"""In σ: strokes further from a contour are not offered to it."""
+WIDEST_SIGMA = 8
+"""In the settings' σ. A contour any vaguer would lose every short stroke to the outlier model."""
+ROUNDNESS = {"free": 0.0, "ellipse": 0.02, "circle": 1.0}
+LONE_PROPORTION = 0.1
+DRAG = 0.25
+
+
+class Annealer:
+    """Moves contours onto the strokes of one picture, in place.
+
+    `watch` is called after each sweep in which contours compete.
+    """
+
+    def __init__(self, strokes: Strokes, settings: SegmentSettings, watch: Callable[[Snakes], None]) -> None:
+        self.strokes, self.settings, self.watch = strokes, settings, watch
+        self._index = StrokeIndex(strokes) if settings.stroke_length else None
+        self._thinned = _every_other_point(strokes)
+
+    def compete(self, snakes: Snakes, schedule: Sequence[float]) -> None:
+        """CEM proper."""
+        rigid = self.settings.closed and self.settings.shape != "free"
+        for share in schedule:
+            self._converge(snakes, self._prepare(snakes, share, rigid), rigid, alone=False)
+
+    def rehearse(self, snakes: Snakes) -> None:
+        """Fit each contour as an ellipse, as if it had no rivals."""
+        for share in FROM_NEARBY:
+            pairs = self._prepare(snakes, share, rigid=True)
+            self._converge(snakes, pairs._replace(rival=np.arange(len(pairs.rival))), rigid=True, alone=True)
+
+    def polish(self, snakes: Snakes) -> None:
+        """Let ellipses take their objects' own shapes. Where there is no edge they stay as they are."""
+        pairs = self._prepare(snakes, 0.08, rigid=False)
+        snakes.remembered[:] = snakes.points
+        self._converge(snakes, pairs, rigid=False, alone=False, final=True)
+
+    def weigh(self, snakes: Snakes) -> Pairs:
+        """The E-step alone, for the weights of eq. 12."""
+        pairs = self._pair_up(snakes)
+        associate(snakes, self.strokes, pairs, self.settings.alignment, make_scratch(snakes))
+        return pairs
+
+    def _prepare(self, snakes: Snakes, share: float, rigid: bool) -> Pairs:
+        respace(snakes, self.settings.spacing, ELLIPSE_POINTS if rigid else MOST_POINTS)
+        snakes.remembered[:] = 0
+        # With less than the spacing, edge points between two of a contour's would belong to neither.
+        least = np.maximum(self.settings.sigma, 0.4 * snakes.spacing)
+        most = WIDEST_SIGMA * self.settings.sigma if self._index else np.inf
+        snakes.sigma[:] = np.maximum(least, np.minimum(share * radii(snakes), most))
+        return self._pair_up(snakes)
+
+    def _pair_up(self, snakes: Snakes) -> Pairs:
+        if not self._index:
+            return pair_up(snakes, self.strokes, REACH * snakes.sigma)
+        reach = REACH * snakes.sigma + (self.settings.stroke_length or 0) / 3
+        return self._index.pair_up(snakes, reach, facing=self.settings.alignment >= 4)
+
+    def _converge(self, snakes: Snakes, pairs: Pairs, rigid: bool, alone: bool, final: bool = False) -> None:
+        settings, scratch = self.settings, make_scratch(snakes)
+        gains = self._gains(rigid, alone)
+        strokes = self._thinned if self._index and (rigid or not final) else self.strokes
+        used = np.s_[:, : snakes.counts.max(initial=0)]
+        if not alone:
+            associate(snakes, strokes, pairs, settings.alignment, scratch)
+        if rigid:
+            remember_ellipses(snakes, ROUNDNESS[settings.shape])
+        for _ in range(settings.sweeps):
+            if alone:
+                snakes.proportions[:-1], snakes.proportions[-1] = LONE_PROPORTION, 1 - LONE_PROPORTION
+            moved = sweep(snakes, strokes, pairs, settings.alignment, gains, scratch)
+            if rigid:
+                before = snakes.remembered[used].copy()
+                remember_ellipses(snakes, ROUNDNESS[settings.shape])
+                snakes.points[used] = snakes.remembered[used]
+                moved = np.abs(snakes.points[used] - before).max(initial=0)
+            if not alone:
+                self.watch(snakes)
+            if moved < settings.tolerance:
+                break
+
+    def _gains(self, rigid: bool, alone: bool) -> Gains:
+        settings = self.settings
+        return Gains(
+            tension=0.0 if rigid else settings.tension,
+            stiffness=0.0 if rigid else settings.stiffness,
+            memory=DRAG if rigid else 0.0,
+            interaction=0.0 if alone else settings.interaction,
+            interaction_range=settings.interaction_range / settings.spacing,
+            max_step=settings.max_step / settings.spacing,
+        )
+
+
+def _every_other_point(strokes: Strokes) -> Strokes:
+    """The same strokes at half the cost."""
+    starts = (strokes.starts + 1) // 2
+    outlier = strokes.outlier_log_likelihood * np.diff(starts) / np.diff(strokes.starts)
+    return Strokes(strokes.points[::2].copy(), strokes.normals[::2].copy(), starts, outlier)
