@@ -173,8 +173,10 @@ segment:
   support: 0.65
   # Objects narrower than this share of the typical one are outliers.
   smallest: 0.15
-  # Objects wider than this share of the picture's longer side are outliers.
-  largest: 1.0
+  # Objects narrower than this share of the picture's longer side are outliers.
+  min_width: 0.0
+  # So are objects wider than this share of it.
+  max_width: 1.0
   # Objects whose edges have less than this share of the typical one's slope are outliers.
   faintest: 0.2
   # Which contours inside others are objects. Clear ones are complete, and not much fainter.
