@@ -1,6 +1,6 @@
 """The time and memory of `snaketrack report` on hours of busy footage.
 
-crowd.mp4 is tracked once, and its run is repeated under new ids. Ten hours need some tens of gigabytes of disk.
+crowd.mp4 is tracked once, and its run is repeated under new ids. Ten hours need tens of gigabytes of disk.
 """
 
 import json

@@ -7,6 +7,7 @@ hovers on it is counted once. Nothing is kept of people who have gone.
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from heapq import heapreplace
 from typing import TypeAlias
 
 from tracker.analytics.geometry import Direction, Line, Zone
@@ -40,7 +41,6 @@ class _Side:
     """The side on which they were last beyond the margin; 0 until they have been."""
     through: bool = False
     """Their latest change of side was between the line's ends."""
-    due: float = 0.0
 
 
 @dataclass(slots=True)
@@ -49,23 +49,21 @@ class _Stay:
 
     zone: Zone
     entered: float | None = None
-    due: float = 0.0
 
 
 @dataclass(slots=True)
 class _Walker:
-    """Someone who is d pixels from a border must walk d pixels to reach it, and needs no look until then.
-
-    Each `due` is the reading of `walked` at which the next look is needed.
-    """
+    """Someone who is d pixels from a border must walk d pixels to reach it, and needs no look until then."""
 
     id: int
     feet: Point
     seen: float
-    sides: list[_Side]
     stays: list[_Stay]
+    agenda: list[tuple[float, int, _Side | _Stay]]
+    """A heap, by the reading of `walked` after which each border needs its next look."""
     walked: float = 0.0
-    due: float = 0.0
+    due: float = -1.0
+    """The first of those readings."""
 
 
 class Counter:
@@ -110,7 +108,7 @@ class Counter:
             feet = x, y
             walker = self._walkers.get(id) or self._meet(id, feet)
             walker.walked += math.dist(walker.feet, feet)
-            if walker.walked >= walker.due:
+            if walker.walked > walker.due:
                 self._look(walker, feet, self._margin * height, events)
             walker.feet, walker.seen = feet, time
             present += 1
@@ -123,23 +121,22 @@ class Counter:
         return self._forget(list(self._walkers))
 
     def _meet(self, id: int, feet: Point) -> _Walker:
-        sides, stays = [_Side(line) for line in self.lines], [_Stay(zone) for zone in self.zones]
-        self._walkers[id] = _Walker(id, feet, self._time, sides, stays)
+        stays = [_Stay(zone) for zone in self.zones]
+        borders: list[_Side | _Stay] = [*(_Side(line) for line in self.lines), *stays]
+        agenda = [(-1.0, order, border) for order, border in enumerate(borders)]
+        self._walkers[id] = _Walker(id, feet, self._time, stays, agenda)
         return self._walkers[id]
 
     def _look(self, walker: _Walker, feet: Point, margin: float, events: list[Event]) -> None:
-        walked, due = walker.walked, math.inf
-        for side in walker.sides:
-            if side.due <= walked:
-                side.due = walked + self._look_at_line(walker, side, feet, margin, events)
-            if side.due < due:
-                due = side.due
-        for stay in walker.stays:
-            if stay.due <= walked:
-                stay.due = walked + self._look_at_zone(walker, stay, feet, margin, events)
-            if stay.due < due:
-                due = stay.due
-        walker.due = due
+        agenda = walker.agenda
+        while agenda[0][0] < walker.walked:
+            _, order, border = agenda[0]
+            if isinstance(border, _Side):
+                slack = self._look_at_line(walker, border, feet, margin, events)
+            else:
+                slack = self._look_at_zone(walker, border, feet, margin, events)
+            heapreplace(agenda, (walker.walked + slack, order, border))
+        walker.due = agenda[0][0]
 
     def _look_at_line(
         self, walker: _Walker, side: _Side, feet: Point, margin: float, events: list[Event]
@@ -168,7 +165,7 @@ class Counter:
         elif stay.entered is not None and depth < -margin:
             events.append(self._leave(walker, stay.zone, stay.entered, self._time))
             stay.entered = None
-        return -depth if stay.entered is None else depth
+        return max(-depth if stay.entered is None else depth, 0.0)
 
     def _forget(self, ids: Iterable[int]) -> list[Event]:
         gone = [self._walkers.pop(id) for id in ids if id in self._walkers]

@@ -24,8 +24,10 @@ _WORTH_A_SEEK = 300
 class Film:
     """An MP4 that has one picture for each of some `frames` of a run."""
 
-    def __init__(self, path: Path, frames: range) -> None:
+    def __init__(self, folder: Path, path: Path, frames: range) -> None:
         self.path = path
+        self.name = path.relative_to(folder).as_posix()
+        """Within the run's `folder`."""
         with av.open(path.absolute()) as container:
             index = container.streams.video[0].index_entries
             self.frames = frames[: len(index)]
@@ -63,7 +65,7 @@ def annotated_films(run: Run) -> list[Film]:
     for segment in run.segments:
         frames = range(segment.first_frame, segment.first_frame + segment.frame_count)
         with suppress(av.FFmpegError, IndexError):
-            films.append(Film(segment.folder / VIDEO, frames))
+            films.append(Film(run.folder, segment.folder / VIDEO, frames))
     return [film for film in films if len(film.keyframes)]
 
 

@@ -38,7 +38,7 @@ def scene_picture(run: Run, films: list[Film]) -> Bytes:
 
 
 def resized(picture: Bytes, size: tuple[int, int]) -> Bytes:
-    method = cv2.INTER_AREA if size[0] < picture.shape[1] else cv2.INTER_CUBIC
+    method = cv2.INTER_AREA if 2 * size[0] < picture.shape[1] else cv2.INTER_LINEAR
     return cast(Bytes, cv2.resize(picture, size, interpolation=method))
 
 

@@ -86,7 +86,7 @@ class Page:
             return None
         # A player shows the last picture that is due, so a time that was rounded down shows the one before.
         seconds = run.times[frame] - run.times[film.frames.start] + 0.001
-        return f"{quote(film.path.relative_to(run.folder).as_posix())}#t={seconds:.3f}"
+        return f"{quote(film.name)}#t={seconds:.3f}"
 
     def occupied_share(self) -> float:
         """Of the recorded time, that with somebody in view."""

@@ -99,7 +99,8 @@ def _merit(findings: Findings, person: Appearance) -> Floats:
     """How well each of a person's frames would show them: large, sure, unhidden and wholly in the picture."""
     boxes = findings.boxes[person.places]
     corner, extent = boxes.box[:, :2], boxes.box[:, 2:]
-    whole = ((corner > 0) & (corner + extent < findings.run.size)).all(axis=1)
+    within = (corner > 0) & (corner + extent < findings.run.size)
+    whole = within[:, 0] & within[:, 1]
     seen = boxes.state == STATES.index("observed")
     return cast(Floats, extent[:, 1] * (0.5 + boxes.confidence) * (0.3 + 0.7 * whole) * (0.1 + 0.9 * seen))
 
