@@ -1,6 +1,7 @@
 """Smooth lines, tints and labels, drawn straight on a picture's YUV planes."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -42,6 +43,8 @@ class Canvas:
         self._points: list[Floats] = []
         self._styles: list[tuple[float, ...]] = []
         self._labels: list[tuple[Frame, int, int]] = []
+        self._rows: defaultdict[int, list[tuple[float, float, float]]] = defaultdict(list)
+        """The labels' left, right and top, by how many labels' heights they are from the top."""
 
     @contextmanager
     def on(self, picture: Picture) -> Iterator[Self]:
@@ -57,6 +60,7 @@ class Canvas:
                 self._paste(sprite, left, top)
         finally:
             self._planes, self._points, self._styles, self._labels = [], [], [], []
+            self._rows.clear()
 
     def line(
         self,
@@ -88,11 +92,28 @@ class Canvas:
                 cv2.copyTo(cv2.convertScaleAbs(plane, None, 1 - opacity, opacity * value), inside, plane)
 
     def label(self, text: str, x: float, y: float, colour: Colour) -> None:
-        """Text on a plate of `colour`, standing centred on (x, y). It stays inside the picture."""
+        """Text on a plate of `colour`, standing centred on (x, y). It stays inside the picture.
+
+        Where an earlier label is in the way, it goes above that one.
+        """
         sprite = _sprite(text, colour, self.text_height)
         width, height = sprite.size
         left = max(min(x - width / 2, self.size[0] - width), 0)
-        top = max(min(y - height, self.size[1] - height), 0)
+        top = min(y - height, self.size[1] - height)
+        row = int(top // height)
+        for other_left, other_right, other_top in (
+            *self._rows[row - 1],
+            *self._rows[row],
+            *self._rows[row + 1],
+        ):
+            if (
+                other_left < left + width - 2
+                and left + 2 < other_right
+                and abs(other_top - top) < 0.8 * height
+            ):
+                top = other_top - height
+        top = max(top, 0)
+        self._rows[int(top // height)].append((left, left + width, top))
         self._labels.append((sprite, int(left) // 2, int(top) // 2))
 
     def _paste(self, sprite: Frame, column: int, row: int) -> None:

@@ -32,7 +32,7 @@ class Decoder:
     def __init__(self, stream: VideoStream, threads: int = 1) -> None:
         """Each thread after the first delays the pictures by one frame."""
         self.lost = 0
-        """Packets that could not be decoded."""
+        """Pictures that could not be decoded."""
         self._smear = 0
         self._codec = stream.codec_context
         self._codec.thread_type = "AUTO"
@@ -46,9 +46,9 @@ class Decoder:
         try:
             decoded = self._codec.decode(packet)
         except av.FFmpegError:
+            decoded, self._smear = [], LONGEST_SMEAR
+        if self._smear and not decoded and packet is not None:  # also those that needed a lost keyframe
             self.lost += 1
-            self._smear = LONGEST_SMEAR
-            return []
         return [(frame, self._is_damaged(frame)) for frame in decoded]
 
     def _is_damaged(self, frame: av.VideoFrame) -> bool:

@@ -61,6 +61,7 @@ class VideoWriter:
         codec.width, codec.height = self._size
         codec.pix_fmt, codec.time_base, codec.sample_aspect_ratio = "yuv420p", self._time_base, shape.aspect
         codec.gop_size = max(round(KEYFRAME_SECONDS * shape.rate), 10)
+        codec.max_b_frames = 0  # with uneven times, reordering loses the last picture
         codec.thread_type = "FRAME"
         self._sound = SoundTrack(self._container) if shape.sound and settings.sound else None
 

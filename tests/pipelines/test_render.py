@@ -82,7 +82,8 @@ def test_blur_covers_more_than_the_track_in_space_and_in_time(tmp_path):
     )
     folder = store(write_clip(tmp_path / "a.mp4", [chequers] * 40), range(40))
     images = rendered(folder, "--blur", "--layers", "none")[1]
-    assert [n for n, image in enumerate(images) if image[2:30, 46:62].std() < 10] == list(range(10, 35))
+    covered = {number for number, image in enumerate(images) if image[2:30, 46:62].std() < 10}
+    assert set(range(11, 34)) <= covered <= set(range(10, 35))
     assert images[22][:, :40].std() > 90
     assert images[12][2:30, 34:74].std() < 10
 

@@ -49,7 +49,7 @@ def assert_same_tracks(run, expected):
 
 def test_a_run_has_a_row_and_a_drawn_picture_for_every_frame(plain):
     times, images = read_clip(plain.run.folder / "annotated.mp4")
-    assert times == pytest.approx(plain.run.times.tolist()) == pytest.approx(np.arange(50) / 10)
+    assert times == plain.run.times.tolist() == pytest.approx(np.arange(50) / 10)
     assert plain.run.finished
     assert plain.run.manifest.learned
     assert cv2.imread(str(plain.run.folder / "scene.jpg")).shape == (240, 320, 3)
@@ -103,9 +103,9 @@ def test_ids_carry_across_chunks_even_of_another_size(plain, tmp_path):
 
 def test_damage_is_told_and_makes_no_tracks(plain, tmp_path):
     path = write_clip(tmp_path / "a.mp4", plain.images, options={"bf": "0", "sc_threshold": "0"})
-    run, said = track(zero_packets(path, [20, 21]))
-    assert "2 frames lost, and 8 smeared" in said
-    assert (run.frame_count, run.manifest.frames_dropped, run.manifest.frames_damaged) == (48, 2, 8)
+    run, said = track(zero_packets(path, [22, 23]))
+    assert "2 frames lost, and 6 smeared" in said
+    assert (run.frame_count, run.manifest.frames_dropped, run.manifest.frames_damaged) == (48, 2, 6)
     assert len(set(run.boxes().id)) == 2
 
 

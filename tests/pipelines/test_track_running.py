@@ -7,7 +7,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 import tracemalloc
 from contextlib import contextmanager
@@ -25,7 +24,7 @@ from pipelines.formats.manifest import Manifest
 from pipelines.formats.reader import open_run
 from pipelines.recording import Recording
 from pipelines.stream import Result, make_counter
-from pipelines.track_files import track_files
+from pipelines.track_files import TrackOptions, track_files
 from pipelines.video.overlay import Overlay
 from pipelines.video.picture import Picture, planes
 from pipelines.video.writer import VideoShape
@@ -35,6 +34,18 @@ from tracker.results import Event, Moment, Track
 ROOT = Path(__file__).parents[2]
 SNAKETRACK = [sys.executable, "-m", "pipelines"]
 
+# Kernels are declared as usual, which is where a cache with no home fails, but run as plain Python.
+UNCOMPILED = """
+import tracker.kernel
+declare = tracker.kernel.kernel
+def uncompiled(function):
+    function.stats = declare(function).stats
+    return function
+tracker.kernel.kernel = uncompiled
+from pipelines.cli import main
+main()
+"""
+
 
 @pytest.fixture(scope="module")
 def chunks(tmp_path_factory):
@@ -42,13 +53,13 @@ def chunks(tmp_path_factory):
     folder = tmp_path_factory.mktemp("long")
     scene = Scene(crowd(3, seconds=4), size=(192, 144), seconds=4)
     path = write_clip(folder / "a.mp4", [shot.image for shot in scene] * 5, sound="aac")
-    track_files([path], folder / "compiled", Settings())
+    track_files([path], folder / "compiled", Settings(), TrackOptions(end=4))
     return [path] * 40
 
 
 @contextmanager
 def tracking(chunks, folder, **options):
-    command = [*SNAKETRACK, "track", *chunks, "-o", folder]
+    command = [*SNAKETRACK, "track", *chunks, "-o", folder, "--set", "background.look_ahead=2"]
     with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True, **options) as process:
         try:
             yield process
@@ -92,7 +103,7 @@ def test_a_kill_leaves_whole_rows_and_a_video_that_plays(chunks, tmp_path):
 
 def test_a_full_disk_is_named_and_leaves_whole_rows_and_a_video_that_plays(chunks, tmp_path):
     def fill_up():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
 
     with tracking(chunks, tmp_path, preexec_fn=fill_up) as process:
         said = process.communicate(timeout=120)[1]
@@ -102,36 +113,31 @@ def test_a_full_disk_is_named_and_leaves_whole_rows_and_a_video_that_plays(chunk
     assert_whole_but_unfinished(tmp_path, most_missing=25)
 
 
-def test_it_runs_from_a_read_only_install_with_a_read_only_home():
-    with tempfile.TemporaryDirectory() as name:  # unlike tmp_path, another user may be let into this
-        place = Path(name)
-        install, out = place / "install", place / "out"
-        for package in "tracker", "pipelines", "configs":
-            shutil.copytree(ROOT / package, install / package, ignore=shutil.ignore_patterns("__pycache__"))
-        write_clip(install / "a.mp4", numbered(3))
-        for folder in place, out:
-            folder.mkdir(exist_ok=True)
-            folder.chmod(0o777)
-        folders = [install, *(path for path in install.rglob("*") if path.is_dir())]
-        for folder in folders:
-            folder.chmod(0o555)
-        # Every kernel is declared as usual, which is where a cache with no home fails, but none is compiled.
-        script = (
-            "import numba, tracker.kernel as k; declare = k.kernel;"
-            "k.kernel = lambda f: (d := declare(f), setattr(f, 'stats', d.stats), f)[2];"
-            "from pipelines.cli import main; main()"
-        )
-        result = subprocess.run(
-            [sys.executable, "-c", script, "track", "a.mp4", "-o", out, "--config", "small-video"],
-            cwd=install,
-            env={"HOME": str(install)},
-            user=65534 if os.getuid() == 0 else None,
-            capture_output=True,
-            text=True,
-        )
-        assert result.returncode == 0, result.stderr
-        assert open_run(out).frame_count == 3
-        assert not list(install.rglob("__pycache__"))
+def test_it_runs_from_a_read_only_install_with_a_read_only_home(tmp_path):
+    install = tmp_path / "install"
+    for package in "tracker", "pipelines", "configs":
+        shutil.copytree(ROOT / package, install / package, ignore=shutil.ignore_patterns("__pycache__"))
+    for module in install.rglob("__init__.py"):
+        module.with_name(
+            "__pycache__"
+        ).touch()  # unlike a folder's permissions, a file in the way stops root too
+    before = set(install.rglob("*"))
+    clip = write_clip(tmp_path / "a.mp4", numbered(5))
+    command = [
+        sys.executable,
+        "-c",
+        UNCOMPILED,
+        "track",
+        clip,
+        "-o",
+        tmp_path / "out",
+        "--config",
+        "small-video",
+    ]
+    result = subprocess.run(command, cwd=install, env={"HOME": os.devnull}, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert open_run(tmp_path / "out").frame_count == 5
+    assert set(install.rglob("*")) == before
 
 
 def test_the_writers_keep_nothing_of_people_who_have_gone(tmp_path):
@@ -141,7 +147,7 @@ def test_the_writers_keep_nothing_of_people_who_have_gone(tmp_path):
     used = []
 
     def show(picture):
-        if picture.time in (1500, 2499):
+        if picture.time in (1100, 1799):
             used.append(tracemalloc.get_traced_memory()[0])
 
     tracemalloc.start()
@@ -149,7 +155,7 @@ def test_the_writers_keep_nothing_of_people_who_have_gone(tmp_path):
         with Recording(
             tmp_path, Manifest(sources=(), size=size), overlay=overlay, video=video, show=show
         ) as out:
-            for frame in range(2500):
+            for frame in range(1800):
                 pixels = av.VideoFrame(*size, "yuv420p")
                 planes(pixels)[0].fill(0)
                 ended = Event("track_ended", frame, {"track": frame})
@@ -157,7 +163,7 @@ def test_the_writers_keep_nothing_of_people_who_have_gone(tmp_path):
                 out.write(Result(moment, counter.counts, None, Picture(pixels, frame)))
     finally:
         tracemalloc.stop()
-    assert used[1] - used[0] < 100_000
+    assert used[1] - used[0] < 50_000
 
 
 def test_help_lists_every_command_without_loading_anything_heavy():

@@ -124,6 +124,13 @@ def test_damage_costs_only_its_frames_and_is_marked_until_the_next_keyframe(tmp_
     assert [round(p.time * 10) for p in pictures if p.damaged] == list(range(25, 30))
 
 
+def test_the_frames_that_needed_a_lost_keyframe_are_counted_as_lost_too(tmp_path):
+    path = write_clip(tmp_path / "a.mp4", numbered(60), options={"bf": "0", "sc_threshold": "0"})
+    losses = Losses()
+    delivered = len(list(Footage([zero_packets(path, [20, 21])]).pictures(losses=losses)))
+    assert losses.frames == 60 - delivered >= 2
+
+
 @pytest.mark.parametrize(("name", "muxing"), [("a.mkv", None), ("a.mp4", {"movflags": "faststart"})])
 def test_a_file_that_is_cut_off_is_read_as_far_as_it_goes_and_named(name, muxing, tmp_path):
     path = write_clip(tmp_path / name, numbered(200), muxing=muxing)

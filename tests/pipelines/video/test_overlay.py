@@ -68,6 +68,17 @@ def test_a_label_stays_whole_inside_the_picture(place):
     assert 300 < (picture.frame.y > 200).sum() < 700
 
 
+def test_labels_in_one_place_do_not_hide_each_other():
+    canvas, picture = Canvas(SIZE), black()
+    with canvas.on(picture):
+        canvas.label("12", 100, 75, WHITE)
+    alone = (picture.frame.y > 200).sum()
+    with canvas.on(picture):
+        canvas.label("12", 100, 75, WHITE)
+        canvas.label("12", 103, 77, WHITE)
+    assert (picture.frame.y > 200).sum() == 2 * alone
+
+
 def test_a_trail_shows_only_the_last_seconds():
     overlay = Overlay(SIZE, VideoSettings(layers=("trails",), trail=1))
     for step in range(40):
