@@ -34,7 +34,7 @@ class Server:
     """Serves routes from a thread of its own for the length of a `with` block. Port 0 takes a free one.
 
     with Server([web.get("/", page("index.html"))]) as server:
-        print(server.link)
+        print(server.url)
         server.wait()  # or do other work
     """
 
@@ -50,7 +50,7 @@ class Server:
         app = web.Application()
         protect(app, token)
         app.add_routes([*routes, web.static("/static", STATIC)])
-        self._app, self._host, self._token = app, host, token
+        self._app, self._host = app, host
         self.port = port
 
     @property
@@ -58,11 +58,6 @@ class Server:
         """The page's address, ending in a slash. It holds no secret."""
         host = "localhost" if self._host in ("", "0.0.0.0", "::") else self._host
         return str(URL.build(scheme="http", host=host, port=self.port, path="/"))
-
-    @property
-    def link(self) -> str:
-        """The address with the token in it, if there is one."""
-        return str(URL(self.url).with_query(token=self._token)) if self._token else self.url
 
     def __enter__(self) -> Self:
         listener = self._listen()

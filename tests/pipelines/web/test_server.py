@@ -66,7 +66,7 @@ def test_the_token_comes_by_link_header_or_cookie():
         wrong = ask(guarded, "/?token=caf%C3%A9")
         assert (wrong.status, wrong.headers["Set-Cookie"]) == (401, None)
         assert ask(guarded, Authorization="Bearer s3 cr&t", Host="camera.example").status == 200
-        cookie = ask(guarded, "/" + guarded.link.removeprefix(guarded.url)).headers["Set-Cookie"]
+        cookie = ask(guarded, "/?token=s3+cr%26t").headers["Set-Cookie"]
         assert ask(guarded, Cookie=cookie.split(";")[0]).status == 200
         assert "s3" not in guarded.url
 
