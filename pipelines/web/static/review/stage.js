@@ -1,0 +1,113 @@
+// The picture's place on the screen, and the outlines over it.
+
+import { byId, colourOf, drag, svg } from "./dom.js";
+import { select, state, update, watch } from "./state.js";
+
+const stage = byId("stage");
+const sheet = byId("sheet");
+const MAX_ZOOM = 12;
+
+let zoom = 1;
+let corner = [0, 0]; // of the picture, in pixels of the stage
+
+/** Where a pointer event falls, in pixels of the source. */
+export function pointAt(event) {
+  const { left, top, width, height } = sheet.getBoundingClientRect();
+  const shares = [(event.clientX - left) / width, (event.clientY - top) / height];
+  return shares.map((share, axis) => Math.round(Math.max(0, Math.min(1, share)) * state.run.size[axis]));
+}
+
+/** How many pixels of the screen one pixel of the source takes. */
+export function scale() {
+  const [width, height] = state.run.size;
+  return zoom * Math.min(stage.clientWidth / width, stage.clientHeight / height);
+}
+
+function layOut() {
+  const room = [stage.clientWidth, stage.clientHeight];
+  const extent = state.run.size.map((length) => length * scale());
+  corner = corner.map((offset, axis) => {
+    const spare = room[axis] - extent[axis];
+    return spare > 0 ? spare / 2 : Math.max(spare, Math.min(0, offset));
+  });
+  const [left, top, width, height] = [...corner, ...extent].map((length) => `${length}px`);
+  Object.assign(sheet.style, { left, top, width, height });
+  sheet.style.setProperty("--pixel", 1 / scale());
+}
+
+export function resetZoom() {
+  zoom = 1;
+  layOut();
+}
+
+function drawTrack({ id, box: [x, y, width, height], outline, state: seen }) {
+  const label = state.tracks.get(id)?.label;
+  const group = svg(
+    "g",
+    { class: "track", "data-id": id, color: colourOf(id) },
+    svg("rect", { x, y, width, height }),
+    svg("path", { d: outline.map((ring) => `M${ring.join(" ")}Z`).join("") }),
+    svg("text", { x: x + width / 2, y: Math.max(y, 18 / scale()) }, label ? `${id} ${label}` : `${id}`),
+  );
+  group.classList.toggle("guessed", seen !== "observed");
+  group.classList.toggle("selected", state.selected.includes(id));
+  return group;
+}
+
+/** Where a selected track ended or will begin, which is what a merge is judged by. */
+function drawAbsent({ id, first, last, ends }) {
+  const { frame } = state.row;
+  if (first <= frame && frame <= last) return [];
+  const box = ends[frame < first ? 0 : 1];
+  const group = drawTrack({ id, box, outline: [], state: "absent" });
+  group.classList.add("absent");
+  const name = group.querySelector("text");
+  name.textContent = `${id} ${frame < first ? "begins" : "ended"}`;
+  name.setAttribute("y", box[1] + box[3] + 20 / scale());
+  return [group];
+}
+
+/** An outline wins over the box of someone in front of it. */
+function trackAt(event) {
+  const hits = document
+    .elementsFromPoint(event.clientX, event.clientY)
+    .filter((hit) => hit.closest(".track"));
+  const hit = hits.find((element) => element.tagName === "path") ?? hits[0];
+  return hit && Number(hit.closest(".track").dataset.id);
+}
+
+stage.addEventListener("pointerdown", (event) => {
+  if (state.tool || event.button || event.target.closest("#handles")) return;
+  const [left, top] = corner;
+  const id = trackAt(event);
+  const pan = (moved) => {
+    corner = [left + moved.clientX - event.clientX, top + moved.clientY - event.clientY];
+    layOut();
+  };
+  drag(event, pan, (moved) => {
+    if (moved && zoom > 1) return;
+    if (id !== undefined) select(id, event.shiftKey);
+    else if (!event.shiftKey) update({ selected: [] });
+  });
+});
+
+stage.onwheel = (event) => {
+  event.preventDefault();
+  const { left, top } = stage.getBoundingClientRect();
+  const pointer = [event.clientX - left, event.clientY - top];
+  const before = zoom;
+  zoom = Math.max(1, Math.min(MAX_ZOOM, zoom * Math.exp(-event.deltaY / 400)));
+  corner = corner.map((offset, axis) => pointer[axis] - ((pointer[axis] - offset) * zoom) / before);
+  layOut();
+};
+
+watch(["run"], () => {
+  byId("overlay").setAttribute("viewBox", `0 0 ${state.run.size.join(" ")}`);
+  new ResizeObserver(layOut).observe(stage);
+});
+
+watch(["row", "selected", "tracks"], () => {
+  if (!state.row) return;
+  const absent = state.selected.flatMap((id) => drawAbsent(state.tracks.get(id)));
+  byId("outlines").replaceChildren(...absent, ...state.row.tracks.map(drawTrack));
+});

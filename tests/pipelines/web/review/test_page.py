@@ -1,0 +1,180 @@
+"""The review page in real Chromium, worked with mouse and keys."""
+
+import csv
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+from pipelines.config import load_settings
+from pipelines.formats.reader import open_run
+from tests.browser import open_page
+from tests.pipelines.web.review.staged import SIZE, served, stage, stage_live, walk
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+SNAKETRACK = [sys.executable, "-m", "pipelines"]
+WALKS = [
+    walk(1, (0, 100, 150), (4, 260, 150)),
+    walk(2, (0, 560, 320), (10, 60, 320)),
+    walk(3, (4.5, 280, 150), (10, 500, 150)),
+]
+
+
+@pytest.fixture(scope="module")
+def page():
+    with open_page() as tab:
+        yield tab
+
+
+@contextmanager
+def reviewing(folder):
+    """The real command, stopped as a user stops it."""
+    with subprocess.Popen([*SNAKETRACK, "review", folder], stdout=subprocess.PIPE, text=True) as command:
+        try:
+            yield command.stdout.readline().strip()
+        finally:
+            command.send_signal(signal.SIGINT)
+    assert command.returncode == 0
+
+
+def visit(page, url):
+    page.goto(url)
+    expect(page.locator("#doubt-count")).not_to_be_empty()
+    expect(page.locator("#time")).not_to_be_empty()
+
+
+def go_to(page, frame):
+    page.fill("#frame", str(frame))
+    page.keyboard.press("Enter")
+    page.wait_for_url(f"**/#{frame}")
+
+
+def outline(page, track):
+    return page.locator(f'.track[data-id="{track}"] path')
+
+
+def on_screen(page, x, y):
+    sheet = page.locator("#sheet").bounding_box()
+    return sheet["x"] + x / SIZE[0] * sheet["width"], sheet["y"] + y / SIZE[1] * sheet["height"]
+
+
+def press(page, key, message):
+    page.keyboard.press(key)
+    expect(page.locator("#message")).to_contain_text(message)
+
+
+def test_corrections_and_a_line_survive_a_reload_and_reach_export_and_report(page, tmp_path):
+    folder = stage(tmp_path / "run", WALKS).folder
+    untouched = (folder / "tracks.jsonl").read_bytes()
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    with reviewing(folder) as url:
+        visit(page, url)
+        go_to(page, 80)
+        outline(page, 2).click()
+        press(page, "s", "Saved: Split 4 off 2 at frame 80")
+
+        page.get_by_text("3 may be 1 again").click()
+        press(page, "m", "Saved: Merge 3 into 1")
+        outline(page, 2).click()
+        press(page, "Delete", "Saved: Delete 2")
+        expect(outline(page, 2)).to_have_count(0)
+        press(page, "Control+z", "Undone: Delete 2")
+
+        page.get_by_role("button", name="Line", exact=True).click()
+        page.mouse.click(*on_screen(page, 400, 40))
+        page.mouse.click(*on_screen(page, 400, 350))
+        page.get_by_label("Name").fill("door")
+        press(page, "Enter", "Saved: Rename")
+
+        page.reload()
+        expect(page.locator("#history li")).to_have_text(["Merge 3 into 1", "Split 4 off 2 at frame 80"])
+        expect(page.locator("#shapes text")).to_have_text("door")
+        expect(page.locator("#frame")).to_have_value("45")
+        expect(page.locator(".track text")).to_have_text(["2", "1"])
+    assert all(address.startswith(url) for address in asked)
+
+    subprocess.run([*SNAKETRACK, "export", folder, "--format", "mot", "-o", tmp_path / "mot.txt"], check=True)
+    frames, ids = np.loadtxt(tmp_path / "mot.txt", delimiter=",", usecols=(0, 1), dtype=int).T
+    spans = {track: (frames[ids == track].min(), frames[ids == track].max()) for track in set(ids)}
+    assert spans == {1: (1, 100), 2: (1, 80), 4: (81, 100)}
+    subprocess.run([*SNAKETRACK, "report", folder], check=True)
+    crossings = csv.DictReader((folder / "crossings.csv").read_text("utf-8-sig").splitlines())
+    assert [(row["line"], row["track"], row["direction"]) for row in crossings] == [
+        ("door", "2", "left"),
+        ("door", "1", "right"),
+    ]
+    assert (folder / "tracks.jsonl").read_bytes() == untouched
+
+
+def test_a_refusal_a_swap_a_label_and_redo(page, tmp_path):
+    folder = stage(tmp_path / "run", WALKS).folder
+    with served(folder) as url:
+        visit(page, url + "#20")
+        press(page, "m", "Select two tracks")
+        outline(page, 1).click()
+        outline(page, 2).click(modifiers=["Shift"])
+        press(page, "m", "in view together")
+        press(page, "w", "Saved: Swap 1 and 2 from frame 20")
+        for key in ("Escape", "t", "l"):
+            page.keyboard.press(key)
+        page.keyboard.type("<img src=x> swm")
+        press(page, "Enter", "Saved: Label 1")
+        press(page, "Control+z", "Undone: Label")
+        press(page, "Control+Shift+z", "Redone: Label")
+        expect(page.locator('.track[data-id="1"] text')).to_have_text("1 <img src=x> swm")
+        assert page.locator("img").count() == 0
+    run = open_run(folder)
+    assert run.labels == {1: "<img src=x> swm"}
+    assert [[track.id for track in row.tracks] for row in run.rows(19, 21)] == [[1, 2], [2, 1]]
+
+
+def test_stepping_playing_and_the_timeline_follow_uneven_frames(page, tmp_path):
+    with served(stage(tmp_path / "run", WALKS, times=[0, 0.04, 0.5, 0.51, 3, 4.6, 4.7]).folder) as url:
+        visit(page, url)
+        for key, time in [
+            ("End", "04.700"),
+            ("ArrowLeft", "04.600"),
+            ("ArrowLeft", "03.000"),
+            ("Home", "00.000"),
+        ]:
+            page.keyboard.press(key)
+            expect(page.locator("#time")).to_contain_text(time)
+        for _ in range(3):
+            page.keyboard.press("ArrowRight")
+        expect(page.locator("#time")).to_contain_text("00.510")
+        page.select_option("#speed", "8")
+        page.keyboard.press("Space")
+        expect(page.locator("#time")).to_contain_text("04.700")
+        expect(page.locator("#play")).to_contain_text("Play")
+
+        width = page.locator("#timeline").bounding_box()["width"]
+        page.locator("#timeline").click(position={"x": width * 2.5 / 7, "y": 18})
+        expect(page.locator("#selection")).to_contain_text("Track 1")
+        expect(page.locator("#time")).to_contain_text("00.500")
+
+
+def test_areas_are_drawn_reshaped_and_undone_on_a_live_segment(page, tmp_path):
+    _, segment = stage_live(tmp_path / "live", WALKS)
+    with served(segment) as url:
+        visit(page, url)
+        expect(page.locator("#notes")).to_contain_text("clean pictures")
+        for key, left in (("2", 100), ("3", 400)):
+            page.keyboard.press(key)
+            for corner in ((left, 100), (left + 100, 100), (left + 100, 200)):
+                page.mouse.click(*on_screen(page, *corner))
+            press(page, "Enter", "Saved: Draw")
+        page.mouse.move(*on_screen(page, 200, 200))
+        page.mouse.down()
+        page.mouse.move(*on_screen(page, 250, 300))
+        page.mouse.up()
+        expect(page.locator("#message")).to_contain_text("Saved: Reshape")
+        page.get_by_label("Remove an excluded area").click()
+        press(page, "Control+z", "Undone: Remove")
+    settings = load_settings(segment / "scene.yaml")
+    assert np.allclose(settings.zones["zone 1"], [(100, 100), (200, 100), (250, 300)], atol=1)
+    assert np.allclose(settings.exclude, [[(400, 100), (500, 100), (500, 200)]], atol=1)
