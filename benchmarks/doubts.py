@@ -1,0 +1,106 @@
+"""How many real id switches the review page's first doubtful moments catch: python -m benchmarks.doubts
+
+A switch is CLEAR MOT's: a labelled person is matched to another id than before. A moment catches it if it
+names one of those two ids, and the switch falls in what the page plays for it: the moment and a second on
+either side.
+"""
+
+import tempfile
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import click
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from benchmarks.data import MissingError
+from benchmarks.sequences import sequences
+from benchmarks.tables import table
+from benchmarks.timing import SNAKETRACK, run
+from pipelines.formats.reader import Boxes, Run, open_run
+from pipelines.web.review.desk import Desk
+from pipelines.web.review.doubts import Doubt
+from tracker.arrays import Floats
+
+FIRST = 10
+LEAD = 1.0
+LEAST_IOU = 0.5
+
+
+class Switch(NamedTuple):
+    frame: int
+    old: int
+    new: int
+
+
+def switches(found: Boxes, truth: Floats) -> Iterator[Switch]:
+    """`truth` has the rows of a MOTChallenge file. A match of the frame before is kept while it holds."""
+    latest: dict[int, int] = {}
+    previous: dict[int, int] = {}
+    for frame in np.intersect1d(truth[:, 0].astype(int) - 1, found.frame).tolist():
+        labelled, ours = truth[truth[:, 0] == frame + 1], found[found.frame == frame]
+        people = labelled[:, 1].astype(int).tolist()
+        overlap = _ious(labelled[:, 2:6] - (1, 1, 0, 0), ours.box.astype(float))
+        continues = np.array([previous.get(person, -1) for person in people])[:, None] == ours.id
+        score = (overlap + 1000 * continues) * (overlap >= LEAST_IOU)
+        pairs = zip(*linear_sum_assignment(score, maximize=True), strict=True)
+        previous = {people[row]: int(ours.id[column]) for row, column in pairs if score[row, column]}
+        for person, track in previous.items():
+            if latest.get(person, track) != track:
+                yield Switch(frame, latest[person], track)
+        latest |= previous
+
+
+def _ious(these: Floats, those: Floats) -> Floats:
+    a, b = these[:, None], those[None]
+    sides = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
+    shared = sides.clip(0).prod(axis=-1)
+    return shared / (a[..., 2:].prod(axis=-1) + b[..., 2:].prod(axis=-1) - shared)
+
+
+def is_played(doubt: Doubt, times: Floats) -> np.ndarray:
+    return (times >= times[doubt.first] - LEAD) & (times <= times[doubt.last] + LEAD)
+
+
+def catches(doubt: Doubt, switch: Switch, times: Floats) -> bool:
+    return bool({switch.old, switch.new} & set(doubt.tracks)) and is_played(doubt, times)[switch.frame]
+
+
+def tally(tracked: Run, truth: Floats) -> list[float]:
+    """Switches, those caught by the first moments and by all, moments, and seconds played and in all."""
+    doubts, times = Desk(tracked).doubt_search()(), tracked.times
+    real = list(switches(tracked.boxes(), truth))
+    caught = [
+        sum(any(catches(doubt, switch, times) for doubt in listed) for switch in real)
+        for listed in (doubts[:FIRST], doubts)
+    ]
+    played = np.any([is_played(doubt, times) for doubt in doubts[:FIRST]], axis=0).mean()
+    return [len(real), *caught, len(doubts), played * np.ptp(times), np.ptp(times)]
+
+
+def _row(name: str, figures: list[float]) -> list[str]:
+    real, by_first, by_all, moments, played, seconds = figures
+    shares = [f"{count:.0f} ({count / real:.0%})" if real else "–" for count in (by_first, by_all)]
+    return [name, f"{real:.0f}", shares[0], f"{played:.0f} s of {seconds:.0f} s", f"{moments:.0f}", shares[1]]
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("options", nargs=-1, type=click.UNPROCESSED)
+def main(options: tuple[str, ...]) -> None:
+    """Track each sequence with labelled boxes and count. OPTIONS go to `snaketrack track`."""
+    results = {}
+    try:
+        for clip in sequences("tracking"):
+            with tempfile.TemporaryDirectory() as scratch:
+                run([*SNAKETRACK, "track", clip.video, "--no-video", "-o", scratch, *options])
+                truth = np.loadtxt(clip.folder / "gt.txt", delimiter=",", usecols=range(6))
+                results[clip.name] = tally(open_run(scratch), truth)
+    except MissingError as error:
+        raise click.ClickException(str(error)) from None
+    results["all"] = np.sum(list(results.values()), axis=0).tolist()
+    header = ["Sequence", "Id switches", "Caught by the first ten", "They play", "Moments", "Caught by all"]
+    print(table(header, (_row(name, figures) for name, figures in results.items())))
+
+
+if __name__ == "__main__":
+    main()
