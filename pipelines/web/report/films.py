@@ -69,14 +69,14 @@ def annotated_films(run: Run) -> list[Film]:
     return [film for film in films if len(film.keyframes)]
 
 
-def film_pictures(films: list[Film], frames: list[int]) -> Iterator[tuple[int, Picture]]:
+def film_pictures(films: list[Film], frames: list[int]) -> Generator[tuple[int, Picture]]:
     """Those of the rising `frames` that the films can give."""
     for film in films:
         if wanted := frames[bisect_left(frames, film.frames.start) : bisect_left(frames, film.frames.stop)]:
             yield from film.pictures(wanted)
 
 
-def source_pictures(run: Run, frames: list[int], seconds: float) -> Iterator[tuple[int, Picture]]:
+def source_pictures(run: Run, frames: list[int], seconds: float) -> Generator[tuple[int, Picture]]:
     """As many of the rising `frames` as the footage, if it is still there, gives in `seconds` of CPU time."""
     deadline, wanted = time.process_time() + seconds, set(frames)
     leaps = [place for place in range(1, len(frames)) if frames[place] - frames[place - 1] > _WORTH_A_SEEK]

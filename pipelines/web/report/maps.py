@@ -15,9 +15,10 @@ from tracker.analytics.heat import heat_map
 from tracker.arrays import Bytes
 
 LONGER_SIDE = 1100
-MOST_PATHS = 250
+MOST_PATHS = 200
 """More would hide each other, and the scene."""
 
+_PATH_WIDTH = 2
 _SUBPIXEL_BITS = 4
 _HEAT_COLOURS = cv2.applyColorMap(np.linspace(70, 250, 256).astype(np.uint8), cv2.COLORMAP_INFERNO).reshape(
     -1, 3
@@ -48,15 +49,14 @@ def with_paths(scene: Bytes, findings: Findings) -> Bytes:
     people = findings.people
     scale = scene.shape[1] / findings.run.size[0] * (1 << _SUBPIXEL_BITS)
     stride_frames = max(round(0.5 / max(float(np.median(findings.durations)), 1e-3)), 1)
-    thickness = 2 if len(people) <= 60 else 1
     for index in np.linspace(0, len(people) - 1, min(len(people), MOST_PATHS)).round().astype(int):
         feet = cv2.blur(
             findings.boxes[people[index].places].feet, (1, stride_frames | 1), borderType=cv2.BORDER_REPLICATE
         )
         path = (feet * scale).round().astype(np.int32)
         colour = colour_of(people[index].id)[::-1]
-        cv2.polylines(picture, [path], False, colour, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
-        radius = 2 * thickness << _SUBPIXEL_BITS
+        cv2.polylines(picture, [path], False, colour, _PATH_WIDTH, cv2.LINE_AA, _SUBPIXEL_BITS)
+        radius = 2 * _PATH_WIDTH << _SUBPIXEL_BITS
         cv2.circle(picture, path[-1].tolist(), radius, colour, cv2.FILLED, cv2.LINE_AA, _SUBPIXEL_BITS)
     return picture
 

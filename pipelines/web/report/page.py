@@ -1,6 +1,7 @@
 """report.html: the findings put into words, charts and pictures."""
 
 import base64
+from bisect import bisect_right
 from collections import Counter as Tally
 from collections import defaultdict
 from collections.abc import Iterator
@@ -80,12 +81,13 @@ class Page:
 
     def link(self, frame: int | None) -> str | None:
         """The address of a moment in the video, relative to the page."""
-        run = self.findings.run
-        film = next((film for film in self.films if frame is not None and frame in film.frames), None)
-        if film is None:
+        if frame is None or not self.films:
+            return None
+        film = self.films[bisect_right(self.films, frame, key=lambda film: film.frames.start) - 1]
+        if frame not in film.frames:
             return None
         # A player shows the last picture that is due, so a time that was rounded down shows the one before.
-        seconds = run.times[frame] - run.times[film.frames.start] + 0.001
+        seconds = self.findings.run.times[frame] - self.findings.run.times[film.frames.start] + 0.001
         return f"{quote(film.name)}#t={seconds:.3f}"
 
     def occupied_share(self) -> float:

@@ -5,13 +5,14 @@ are preferred, and decoding has a budget. Whoever is left over is drawn as a sil
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import TypeAlias, cast
 
 import cv2
 import numpy as np
 
 from pipelines.formats.index import STATES
+from pipelines.threads import read_ahead
 from pipelines.video.colours import colour_of
 from pipelines.video.picture import Picture
 from pipelines.web.report.films import Film, film_pictures, source_pictures
@@ -44,10 +45,11 @@ def thumbnails(
     waiting = {person.id: person for person in findings.people}
     if photos:
         sittings, pictures = _plan(findings, films)
-        for frame, picture in pictures:
-            for track_id, box in sittings[frame]:
-                del waiting[track_id]
-                yield track_id, _photograph(picture.frame, box, size)
+        with read_ahead(pictures) as decoded:
+            for frame, picture in decoded:
+                for track_id, box in sittings[frame]:
+                    del waiting[track_id]
+                    yield track_id, _photograph(picture.frame, box, size)
 
     alike = np.ones(findings.run.frame_count)
     for frame, sitters in _choose(findings, list(waiting.values()), alike, np.inf).items():
@@ -56,7 +58,7 @@ def thumbnails(
             yield track_id, _silhouette(scene, findings.run.size, tracks[track_id], size)
 
 
-def _plan(findings: Findings, films: list[Film]) -> tuple[Sittings, Iterator[tuple[int, Picture]]]:
+def _plan(findings: Findings, films: list[Film]) -> tuple[Sittings, Generator[tuple[int, Picture]]]:
     """Who is pictured in which frame, and those frames: from the annotated video, or else from the source."""
     run, hours = findings.run, max(float(findings.durations.sum()) / 3600, 1)
     if films:
