@@ -19,7 +19,7 @@ from pipelines.live.settings import LiveSettings
 from pipelines.live.source import Source
 from pipelines.live.timing import Pace, Timeline, wall_clock
 from pipelines.video.decoding import Decoder, Packet, main_video
-from pipelines.video.files import ASSUMED_RATE, DECODING_THREADS, as_fraction, nominal_rate
+from pipelines.video.files import DECODING_THREADS, as_fraction
 from pipelines.video.footage import Footage
 from pipelines.video.picture import Conformer, Picture
 
@@ -29,6 +29,7 @@ LONGEST_RETRY = 4.0
 _LONGEST_BACKLOG = 0.5
 """Seconds that a packet may wait for the decoder before we skip to the next keyframe."""
 _LONGEST_KEYFRAME_WAIT = 30.0
+_HIGHEST_RATE = 1000
 _ONE_THREAD_PIXELS = 2_500_000
 
 _Backlog: TypeAlias = SimpleQueue[tuple[Packet, float] | None]
@@ -43,8 +44,10 @@ class Feed(ABC):
         """Set once the source has been opened, or has failed to open, for the first time."""
         self.error: Exception | None = None
         """Why reading was given up."""
-        self.rate, self.aspect = ASSUMED_RATE, Fraction(1)
-        """The nominal frame rate and the shape of a pixel, once the source has been opened."""
+        self.rate: Fraction | None = None
+        """The nominal frame rate, if the source states one."""
+        self.aspect = Fraction(1)
+        """A pixel's width over its height."""
         self._source, self._settings = source, settings
         self._wanted, self._stopped = threading.Event(), threading.Event()
         # A daemon, because nothing can interrupt a read from a hung driver.
@@ -146,7 +149,7 @@ class CameraFeed(Feed):
         stream = main_video(container)
         if stream is None:
             return "the stream has no video"
-        self.rate, self.aspect = nominal_rate(stream), as_fraction(stream.sample_aspect_ratio) or Fraction(1)
+        self._timeline.restart()
         is_timed = connection.has_timestamps(container)
         pace = (
             Pace(self._settings.stall_seconds) if is_timed and connection.comes_in_bulk(container) else None
@@ -186,6 +189,7 @@ class CameraFeed(Feed):
                     self.inbox.count_drop()
                     continue
                 for decoded, damaged in decoder.decode(packet):
+                    self._note_shape(stream, is_timed)
                     taken = self._timeline.place(
                         _seconds(decoded.pts, stream) if is_timed else None, received
                     )
@@ -194,6 +198,13 @@ class CameraFeed(Feed):
         except Exception as error:
             self.error = error
             self._stopped.set()
+
+    def _note_shape(self, stream: VideoStream, is_timed: bool) -> None:
+        """Ask the decoder first: the stream was studied too briefly for FFmpeg's guess to be good."""
+        codec = stream.codec_context
+        rate = as_fraction(codec.framerate) or as_fraction(stream.average_rate)
+        self.rate = rate if is_timed and rate and rate < _HIGHEST_RATE else None
+        self.aspect = as_fraction(codec.sample_aspect_ratio) or Fraction(1)
 
 
 def feed_for(source: Source, settings: LiveSettings) -> Feed:

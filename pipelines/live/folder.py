@@ -1,5 +1,6 @@
 """A camera's folder: its segments, the ids that it has used, and the caps on what it keeps."""
 
+import logging
 import os
 import time
 from contextlib import ExitStack, suppress
@@ -11,12 +12,14 @@ from typing import Self
 import filelock
 import msgspec
 
-from pipelines.errors import Failure
+from pipelines.errors import Failure, explain
 from pipelines.formats import layout
 from pipelines.formats.documents import FORMAT_VERSION, load_document
 from pipelines.formats.index import load_index
 from pipelines.formats.manifest import Manifest
 from pipelines.live.settings import LiveSettings
+
+log = logging.getLogger(__name__)
 
 LEDGER = "live.json"
 LOCK = "live.lock"
@@ -88,10 +91,7 @@ class LiveFolder:
         for segment in segments:
             is_over_size = excess > 0 and segment is not segments[-1]
             if segment.folder != recording and (is_over_size or segment.written < expiry):
-                with layout.writing(segment.folder):
-                    layout.remove_results(segment.folder)
-                with suppress(OSError):
-                    segment.folder.rmdir()
+                _delete(segment.folder)
                 excess -= segment.size
 
     def _own_segments(self) -> list[_Stored]:
@@ -118,3 +118,12 @@ class LiveFolder:
             file.flush()
             os.fsync(file.fileno())  # or a power cut could leave it empty
         self._entered = next_id
+
+
+def _delete(segment: Path) -> None:
+    try:
+        layout.remove_results(segment)
+    except OSError as error:  # no reason to stop recording
+        log.warning("an old segment could not be deleted: %s", explain(error))
+    with suppress(OSError):
+        segment.rmdir()

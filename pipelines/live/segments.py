@@ -11,11 +11,13 @@ import msgspec
 
 from pipelines.formats.manifest import Manifest, Source
 from pipelines.live.cameras import Camera
+from pipelines.live.feeds import Feed
 from pipelines.live.folder import LiveFolder
 from pipelines.live.source import HIDDEN
 from pipelines.recording import Recording
 from pipelines.stream import Result, Stream
 from pipelines.threads import Worker
+from pipelines.video.files import ASSUMED_RATE
 from pipelines.video.overlay import Overlay
 from pipelines.video.picture import Picture
 from pipelines.video.writer import VideoShape
@@ -49,14 +51,15 @@ class Segments:
     def is_over(self, now: float) -> bool:
         return self.is_open and now - self._origin >= self._camera.settings.live.segment_seconds
 
-    def begin(self, stream: Stream, shape: VideoShape, start: float, clock: datetime) -> None:
+    def begin(self, stream: Stream, feed: Feed, first: Picture, clock: datetime) -> None:
         settings = self._camera.settings
+        shape = VideoShape(first.size, feed.rate or ASSUMED_RATE, feed.aspect)
         saved = msgspec.to_builtins(settings)
         saved["live"]["input_options"] = dict.fromkeys(settings.live.input_options, HIDDEN)
         manifest = Manifest(
             sources=(Source(self._camera.source.shown),),
             size=shape.size,
-            frame_rate=float(shape.rate),
+            frame_rate=float(feed.rate) if feed.rate else None,
             start_clock=clock,
             live=True,
             online=True,
@@ -71,7 +74,7 @@ class Segments:
             video=(shape, settings.video) if self._video else None,
             show=self._show,
         )
-        self._stream, self._origin, self._scene_is_saved = stream, start, False
+        self._stream, self._origin, self._scene_is_saved = stream, first.time, False
         while self._early_events:
             self._recording.write_event(*self._early_events.pop(0))
 

@@ -3,11 +3,12 @@
 import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from math import inf
 
 from pipelines.video.clock import LEAST_STEP
 
 _JUMP = 1.0
-"""Seconds late from which a timestamp is taken to have jumped, rather than to have been held up."""
+"""Seconds by which timestamps must stray before they are tied to our clock anew."""
 _DRIFT = 1e-4
 """Seconds a picture by which the camera's clock may fall behind ours."""
 
@@ -25,17 +26,28 @@ class Timeline:
     timestamps are shifted by the shortest delay seen lately.
     """
 
-    latest: float = -float("inf")
-    _shift: float = -float("inf")
+    latest: float = -inf
+    _stamp: float = inf
+    _shift: float = 0.0
+    _late_since: float = inf
+
+    def restart(self) -> None:
+        """The next timestamp has nothing to do with the last."""
+        self._stamp = inf
 
     def place(self, stamp: float | None, received: float) -> float:
-        taken = received
-        if stamp is not None:
-            delay = received - stamp
-            self._shift = delay if delay > self._shift + _JUMP else min(delay, self._shift + _DRIFT)
-            taken = stamp + self._shift
+        taken = received if stamp is None else stamp + self._shift_for(stamp, received)
         self.latest = max(taken, self.latest + LEAST_STEP)
         return self.latest
+
+    def _shift_for(self, stamp: float, received: float) -> float:
+        delay = received - stamp
+        self._late_since = min(self._late_since, received) if delay > self._shift + _JUMP else inf
+        # Pictures that were held up catch up in a burst. If they stay late, the camera's clock had stopped.
+        has_jumped = stamp < self._stamp - _JUMP or received > self._late_since + _JUMP
+        self._shift = delay if has_jumped else min(delay, self._shift + _DRIFT)
+        self._stamp = stamp
+        return self._shift
 
 
 @dataclass(slots=True)
@@ -43,7 +55,7 @@ class Pace:
     """Says when to release footage that is at hand, so that it plays as it was filmed."""
 
     longest_pause: float
-    _shift: float = -float("inf")
+    _shift: float = -inf
 
     def due(self, stamp: float, now: float) -> float:
         """Footage that cannot be read fast enough is played late, since it can wait."""

@@ -18,7 +18,6 @@ from pipelines.live.monitor import Monitor
 from pipelines.live.segments import Segments
 from pipelines.live.timing import wall_clock
 from pipelines.stream import Stream
-from pipelines.video.writer import VideoShape
 from tracker.results import Event
 
 log = logging.getLogger(__name__)
@@ -112,12 +111,12 @@ class Watcher(threading.Thread):
         if self._segments.is_over(picture.time):
             self._segments.end()
         if not self._segments.is_open:
-            shape = VideoShape(picture.size, self.feed.rate, self.feed.aspect)
-            self._segments.begin(self._stream, shape, picture.time, clock)
+            self._segments.begin(self._stream, self.feed, picture, clock)
         if self._lost_since is not None:
-            away, self._lost_since = max(picture.time - self._lost_since, 0.0), None
-            log.warning("%s: camera back after %.1f s", self.camera.title, away)
-            self._write_event(Event("camera_back", picture.time, {"away": round(away, 3)}))
+            back = max(picture.time, self._lost_since)  # a picture that was held up is older than the loss
+            away, self._lost_since = back - self._lost_since, None
+            log.warning("%s: camera back", self.camera.title)
+            self._write_event(Event("camera_back", back, {"away": round(away, 3)}))
         for written, event in zip(
             self._segments.write(result, picture.damaged), result.moment.events, strict=True
         ):
@@ -133,8 +132,8 @@ class Watcher(threading.Thread):
             log.warning("%s: camera lost: %s; trying again", self.camera.title, reason)
         self.monitor.state, self.monitor.problem = "lost", reason
         if self._lost_since is None:
-            self._lost_since = time.monotonic() - self.feed.silence
-            self._write_event(Event("camera_lost", time.monotonic(), {"reason": reason}))
+            self._lost_since = time.monotonic()
+            self._write_event(Event("camera_lost", self._lost_since, {"reason": reason}))
 
     def _end_tracks(self) -> None:
         """No picture follows in which those still in view could be seen to leave."""

@@ -69,6 +69,7 @@ def test_mjpeg_is_timed_by_arrival_and_keeps_its_first_size_after_a_close():
     assert pictures[-1].time - pictures[0].time > 0.6  # at FFmpeg's invented rate, 0.28
     assert (later.size, later.pixels.format.name) == ((64, 48), "yuv420p")
     assert later.time > pictures[-1].time
+    assert feed.rate is None
 
 
 def test_a_server_that_hangs_is_given_up_and_tried_again():
@@ -99,6 +100,7 @@ def test_mpeg_ts_is_timed_by_its_timestamps(tmp_path):
     with http_camera("video/mp2t", send) as url, reading(url) as feed:
         pictures, _ = until_interrupted(feed)
         assert len(pictures) + feed.inbox.collect_drops() == 20
+    assert feed.rate == 10
     assert np.median(np.diff([picture.time for picture in pictures])) == pytest.approx(0.1, abs=0.005)
 
 

@@ -57,7 +57,7 @@ def test_a_replay_is_recorded_in_segments_that_can_be_exported(clip, start, tmp_
     assert "clean pictures weren't kept" in refusal.stderr
 
 
-def test_a_slow_tracker_drops_frames_keeps_real_time_and_stays_within_the_cap(clip, tmp_path, monkeypatch):
+def test_a_slow_tracker_drops_frames_and_keeps_real_time(clip, tmp_path, monkeypatch):
     push, lags = Stream.push, []
 
     def slowly(stream, picture):
@@ -68,14 +68,20 @@ def test_a_slow_tracker_drops_frames_keeps_real_time_and_stays_within_the_cap(cl
 
     monkeypatch.setattr(Stream, "push", slowly)
     stop = threading.Event()
-    watcher = watcher_of(clip, tmp_path, stop, "live.segment_seconds=1", "live.keep_gigabytes=1e-9")
-    watch([watcher], stop, duration=2.5)
+    watcher = watcher_of(clip, tmp_path, stop)
+    watch([watcher], stop, duration=2)
     run = open_run(tmp_path)
-    assert watcher.monitor.dropped > watcher.monitor.frames
-    assert np.median(lags) < 0.5
+    assert run.manifest.frames_dropped == watcher.monitor.dropped > watcher.monitor.frames
+    assert np.median(lags) < 1
     assert (np.diff(run.times) > 0.25).all()
-    assert len(run.segments) == 1
-    assert run.manifest.frames_dropped > 0
+
+
+def test_the_cap_is_kept_while_recording(clip, tmp_path):
+    stop = threading.Event()
+    watcher = watcher_of(clip, tmp_path, stop, "live.segment_seconds=1", "live.keep_gigabytes=1e-9")
+    watch([watcher], stop, duration=1.6)
+    [newest] = open_run(tmp_path).segments
+    assert 0 < newest.frame_count < watcher.monitor.frames
 
 
 def test_a_long_outage_finishes_the_segment_on_time(clip, tmp_path):

@@ -27,6 +27,18 @@ def test_timestamps_that_jump_give_real_elapsed_time(jump):
     assert placed(arrivals + jump * (arrivals > 5), arrivals) == pytest.approx(arrivals, abs=0.001)
 
 
+def test_pictures_that_were_held_up_keep_the_times_at_which_they_were_taken():
+    stamps = np.arange(100) / 10
+    arrivals = np.where((stamps > 3) & (stamps < 6), 6, stamps)
+    assert placed(stamps, arrivals) == pytest.approx(stamps, abs=0.01)
+
+
+def test_a_camera_clock_that_stood_still_is_caught_up_with():
+    stamps = np.arange(100) / 10
+    arrivals = stamps + 3 * (stamps > 3)
+    assert placed(stamps, arrivals)[45:] == pytest.approx(arrivals[45:], abs=0.01)
+
+
 def test_times_rise_even_in_a_burst_without_timestamps():
     assert (np.diff(placed([None] * 5, [7.0] * 5)) > 0).all()
 
