@@ -7,7 +7,7 @@ import click
 
 from pipelines.commands.options import PATH, overwrite_option, quiet_option, source_option
 from pipelines.errors import Misuse
-from pipelines.formats.exports import DEFAULT_LABEL, DEFAULT_MIN_IOU, FORMATS
+from pipelines.formats.exports import DEFAULT_LABEL, DEFAULT_MEAN_IOU, FORMATS
 
 FRAME = click.IntRange(min=0)
 
@@ -26,11 +26,11 @@ FRAME = click.IntRange(min=0)
     help="coco, cvat, yolo: write the frames too.  [default: where they are needed]",
 )
 @click.option(
-    "--min-iou",
+    "--mean-iou",
     type=click.FloatRange(0, 1),
-    default=DEFAULT_MIN_IOU,
+    default=DEFAULT_MEAN_IOU,
     show_default=True,
-    help="cvat: the least IoU between an interpolated shape and its outline. More takes more keyframes.",
+    help="cvat: the least mean IoU of interpolated shapes with their outlines. More takes more keyframes.",
 )
 @source_option
 @overwrite_option
@@ -44,7 +44,7 @@ def export(
     last: int | None,
     stride: int,
     images: bool | None,
-    min_iou: float,
+    mean_iou: float,
     moved_to: tuple[Path, ...],
     overwrite: bool,
     quiet: bool,
@@ -68,7 +68,7 @@ def export(
         raise Misuse(f"--images goes with coco, cvat and yolo: {format_name} has none")
     run = open_run(folder)
     frames = pick_frames(run, first, last, stride)
-    selection = Selection(run, frames, checked_label(label), images, moved_to, min_iou, quiet)
+    selection = Selection(run, frames, checked_label(label), images, moved_to, mean_iou, quiet)
     exporter = import_module(f"pipelines.formats.exports.{format_name}")
     with destination_at(output, exporter.FILES, run, overwrite) as destination:
         exporter.write(selection, destination)

@@ -17,7 +17,7 @@ import numpy as np
 
 from pipelines.formats.exports.destination import Destination, Files
 from pipelines.formats.exports.images import write_images
-from pipelines.formats.exports.keyframes import LONGEST_SPAN, iou, next_keyframe
+from pipelines.formats.exports.keyframes import LONGEST_SPAN, Keyframer, iou
 from pipelines.formats.exports.selection import Selection
 from pipelines.formats.exports.shapes import join_rings, signed_area
 from pipelines.formats.manifest import Manifest
@@ -29,9 +29,9 @@ FILES = Files("annotations.xml", others=(r"labels\.json", r"images/frame_\d{6,}\
 ID_ATTRIBUTE = "snaketrack_id"
 """CVAT numbers the tracks anew, so ours travels in an attribute."""
 
-_SLACKS = (0.02, 0.01, 0.005)
+_SLACKS = (0.015, 0.007)
 """How far a polygon may stray from its outline, in square roots of its area. The first to fit is used."""
-_FIT = 0.96
+_FIT = 0.97
 _SPOOL_BYTES = 1 << 20
 
 
@@ -96,7 +96,8 @@ def _write_tracks(file: TextIO, selection: Selection, frames: range, task: range
 
 class _TrackWriter:
     def __init__(self, track: int, selection: Selection, stride: int, task: range) -> None:
-        self._track, self._selection, self._stride, self._task = track, selection, stride, task
+        self._track, self._label, self._stride, self._task = track, selection.label_of(track), stride, task
+        self._keyframer = Keyframer(selection.size, selection.mean_iou)
         self._waiting: list[_Shape] = []
         """Shapes in unbroken sequence, from the latest keyframe on. None is written yet."""
         self._text = SpooledTemporaryFile(_SPOOL_BYTES, "w+", encoding="utf-8")  # noqa: SIM115
@@ -110,8 +111,7 @@ class _TrackWriter:
 
     def finish(self, file: TextIO) -> None:
         self._leave_view()
-        label = quoteattr(self._selection.label_of(self._track))
-        file.write(f'  <track id="{self._track}" label={label} source="auto">\n')
+        file.write(f'  <track id="{self._track}" label={quoteattr(self._label)} source="auto">\n')
         with self._text:
             self._text.seek(0)
             shutil.copyfileobj(self._text, file)
@@ -119,7 +119,7 @@ class _TrackWriter:
 
     def _advance(self) -> None:
         polygons, masks = [shape.polygon for shape in self._waiting], [shape.mask for shape in self._waiting]
-        span = next_keyframe(polygons, masks, self._selection.size, self._selection.min_iou)
+        span = self._keyframer.next_span(polygons, masks)
         for place, shape in enumerate(self._waiting[:span]):
             self._write(shape, shape.frame, keyframe=place == 0)
         del self._waiting[:span]

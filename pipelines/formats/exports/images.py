@@ -8,6 +8,7 @@ import cv2
 
 from pipelines.formats.exports.destination import Destination
 from pipelines.formats.exports.selection import Selection
+from pipelines.threads import read_ahead
 
 IMAGE_FILES = r"images/\d{6,}\.jpg"
 
@@ -21,8 +22,11 @@ def write_images(selection: Selection, destination: Destination, names: Iterable
     from pipelines.video.replay import Replay  # an export without images needn't load the codecs
 
     frames = selection.frames
-    with closing(Replay(selection.run, selection.moved_to).pictures(frames[0], frames[-1] + 1)) as pictures:
-        selected = selection.counted(islice(pictures, 0, None, frames.step), "Saving images")
-        for name, picture in zip(names, selected, strict=True):
-            _, jpeg = cv2.imencode(".jpg", picture.to_image())
+    pictures = Replay(selection.run, selection.moved_to).pictures(frames[0], frames[-1] + 1)
+    with (
+        closing(pictures),
+        read_ahead(p.to_image() for p in islice(pictures, 0, None, frames.step)) as images,
+    ):
+        for name, image in zip(names, selection.counted(images, "Saving images"), strict=True):
+            _, jpeg = cv2.imencode(".jpg", image)
             destination.path(f"images/{name}").write_bytes(jpeg.tobytes())

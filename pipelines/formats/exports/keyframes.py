@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from math import dist
+from math import dist, inf
 
 import numpy as np
 
@@ -54,22 +54,38 @@ class Interpolation:
         return np.array(points[:-1]).reshape(-1, 2)
 
 
-def next_keyframe(
-    polygons: Sequence[Ring], masks: Sequence[Patch], size: tuple[int, int], min_iou: float
-) -> int:
-    """How far the keyframe after `polygons[0]` may be, if each shape between is to match its mask."""
-    reach = min(len(polygons) - 1, LONGEST_SPAN)
-    best, failures = 1, 0
-    for span in [*(span for span in _SPANS if span < reach), reach]:
-        between = Interpolation(polygons[0], polygons[span])
-        middle_first = sorted(range(1, span), key=lambda step: abs(2 * step - span))
-        if all(
-            iou(fill_patch([between.at(step / span)], size), masks[step]) >= min_iou for step in middle_first
-        ):
-            best, failures = span, 0
-        elif (failures := failures + 1) == _PATIENCE:
-            break
-    return best
+class Keyframer:
+    """Spaces one track's keyframes so that the shapes between them match their masks.
+
+    Their mean IoU is at least `mean_iou`, and none falls short of 1 by over half as much again.
+    """
+
+    def __init__(self, size: tuple[int, int], mean_iou: float) -> None:
+        self._size, self._mean_iou, self._least_iou = size, mean_iou, 1 - 1.5 * (1 - mean_iou)
+        self._surplus = 0.0
+        """By how much the shapes so far have beaten the mean, in all. Later ones may use it up."""
+
+    def next_span(self, polygons: Sequence[Ring], masks: Sequence[Patch]) -> int:
+        """Choose the keyframe after `polygons[0]`, and return its place."""
+        reach = min(len(polygons) - 1, LONGEST_SPAN)
+        best, best_surplus, failures = 1, 0.0, 0
+        for span in [*(span for span in _SPANS if span < reach), reach]:
+            surplus = self._surplus_of(Interpolation(polygons[0], polygons[span]), masks[1:span])
+            if self._surplus + surplus >= 0:
+                best, best_surplus, failures = span, surplus, 0
+            elif (failures := failures + 1) == _PATIENCE:
+                break
+        self._surplus += best_surplus
+        return best
+
+    def _surplus_of(self, between: Interpolation, masks: Sequence[Patch]) -> float:
+        span, surplus = len(masks) + 1, 0.0
+        for step in sorted(range(1, span), key=lambda step: abs(2 * step - span)):  # the middle fails soonest
+            match = iou(fill_patch([between.at(step / span)], self._size), masks[step - 1])
+            if match < self._least_iou:
+                return -inf
+            surplus += match - self._mean_iou
+        return surplus
 
 
 def iou(one: Patch, other: Patch) -> float:

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from pipelines.errors import Failure
-from pipelines.formats.exports import DEFAULT_LABEL, DEFAULT_MIN_IOU
+from pipelines.formats.exports import DEFAULT_LABEL, DEFAULT_MEAN_IOU
 from pipelines.formats.reader import Boxes, Run
 from pipelines.formats.rows import Row
 from pipelines.progress import Progress
@@ -32,7 +32,7 @@ class Selection:
     images: bool | None = None
     """Whether to write the source's pictures. None leaves it to the format."""
     moved_to: Sequence[Path] = ()
-    min_iou: float = DEFAULT_MIN_IOU
+    mean_iou: float = DEFAULT_MEAN_IOU
     quiet: bool = True
     notes: list[str] = field(default_factory=list)
     """What the export has to tell the user."""

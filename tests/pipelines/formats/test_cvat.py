@@ -66,7 +66,7 @@ def test_someone_who_stands_for_long_has_every_frame_once(tmp_path):
 def test_the_first_vertex_and_the_winding_are_steady(tmp_path):
     house = np.array([[10, 2], [16, 9], [16, 30], [4, 30], [4, 9]], float)
     rings = [np.roll(house, turn, axis=0)[:: (-1) ** turn] for turn in range(5)]
-    path = exported(tmp_path, [[Track(1, (4, 2, 12, 28), (ring,), 1)] for ring in rings], "--min-iou", 1)
+    path = exported(tmp_path, [[Track(1, (4, 2, 12, 28), (ring,), 1)] for ring in rings], "--mean-iou", 1)
     for polygon in shown_polygons(path).values():
         assert polygon[0] == (10, 2)
         assert signed_area(np.array(polygon)) > 0
