@@ -11,11 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pipelines.config import load_settings
+    from pipelines.formats.reader import open_run
     from pipelines.settings import Settings
 
-__all__ = ["Settings", "load_settings"]
+__all__ = ["Settings", "load_settings", "open_run"]
 
-_HOMES = {"Settings": "pipelines.settings", "load_settings": "pipelines.config"}
+_HOMES = {
+    "Settings": "pipelines.settings",
+    "load_settings": "pipelines.config",
+    "open_run": "pipelines.formats.reader",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,8 @@
 """The `snaketrack` command. Each subcommand is a module of `pipelines.commands`."""
 
+import atexit
 import errno
+import gc
 import os
 from importlib import import_module
 from typing import Any, cast
@@ -38,3 +40,7 @@ def main() -> None:
     """Outline and follow everyone in a fixed camera's view, on a CPU, with no trained model."""
     # Our matrices are tiny: BLAS threads would only spin on the cores that the codecs need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # numba and SciPy load many objects that live for ever. Searching them for cycles, again and again
+    # as they load and once more at exit, would take a fifth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

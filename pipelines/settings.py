@@ -6,7 +6,6 @@ from pipelines.live.settings import LiveSettings
 from pipelines.video.settings import VideoSettings
 from tracker.analytics.settings import CountingSettings, Lines, Zones
 from tracker.contours.settings import SegmentSettings
-from tracker.level_set.settings import LevelSetSettings
 from tracker.settings import TrackerSettings
 
 
@@ -20,5 +19,4 @@ class Settings(TrackerSettings, frozen=True):
     counting: CountingSettings = CountingSettings()
     video: VideoSettings = VideoSettings()
     segment: SegmentSettings = SegmentSettings()
-    level_set: LevelSetSettings = LevelSetSettings()
     live: LiveSettings = LiveSettings()

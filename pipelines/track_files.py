@@ -120,7 +120,7 @@ def _at_least_one(pictures: Iterator[Picture], inputs: Sequence[Path]) -> Iterat
 
 
 def _look_ahead(tracker: "Tracker", footage: Footage, options: TrackOptions, stop: threading.Event) -> None:
-    with read_ahead(footage.pictures(options.start, options.end)) as pictures:
+    with read_ahead(footage.pictures(options.start, options.end, skim=True)) as pictures:
         wanted = takewhile(lambda _: not stop.is_set(), pictures)
         tracker.look_ahead((picture.time, picture.frame) for picture in wanted)
 

@@ -18,7 +18,7 @@ from pipelines.commands.options import (
 from pipelines.errors import Failure, Misuse
 
 
-class Time(click.ParamType):
+class Time(click.ParamType[float]):
     """Seconds, or minutes and hours before them with colons."""
 
     name = "time"
@@ -29,7 +29,7 @@ class Time(click.ParamType):
         return sum(float(part) * 60.0**place for place, part in enumerate(reversed(str(value).split(":"))))
 
 
-class Rate(click.ParamType):
+class Rate(click.ParamType[float]):
     """Frames a second, as a number or a fraction."""
 
     name = "rate"

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import av
 from av.audio.stream import AudioStream
@@ -29,6 +29,8 @@ _REORDERING = 1.0
 _LONGEST_GROUP = 3000
 """Packets without a keyframe after which skipping gives way to decoding."""
 _MOST_WAITING_SOUND = 4000
+_SKIMMED_RATE = 20
+"""Slower footage has no frames to spare."""
 
 
 @dataclass(slots=True)
@@ -52,7 +54,8 @@ class VideoFile:
             first, _ = next(reading.decode(reading.packets(), threads=1), (None, False))
             if first is None:
                 raise Failure(f"{path}: not one picture in this file could be decoded")
-            stamp = None if container.format.flags & Flags.no_timestamps.value else reading.stamp(first)
+            traits = {flag for flag in Flags if container.format.flags & cast(int, flag.value)}
+            stamp = None if Flags.no_timestamps in traits else reading.stamp(first)
             self._origin = stamp if fps is None else None
             upright = Conformer(str(path))(first)
             aspect = as_fraction(reading.video.sample_aspect_ratio) or Fraction(1)
@@ -63,7 +66,7 @@ class VideoFile:
             self.rate_is_assumed = stamp is None and fps is None
             self.has_sound = self._origin is not None and reading.sound_stream() is not None
             self.began = _creation_time(container)
-            self.can_seek = self._origin is not None and not container.format.flags & Flags.ts_discont.value
+            self.can_seek = self._origin is not None and Flags.ts_discont not in traits
             self._length = reading.stated_length() if self.can_seek else 0.0
             guess = (
                 0 if stamp is None else (container.duration or 0) / av.time_base * nominal_rate(reading.video)
@@ -71,13 +74,17 @@ class VideoFile:
             self.expected_frames: int | None = reading.video.frames or round(guess) or None
             """As the header has it, which may be wrong."""
 
-    def pictures(self, size: Size, start: float, sound: bool, losses: Losses) -> Generator[Picture]:
+    def pictures(
+        self, size: Size, start: float, losses: Losses, *, sound: bool, skim: bool
+    ) -> Generator[Picture]:
         """From a keyframe before `start` to the end. Time 0 is the file's first picture."""
         conform = Conformer(str(self.path), size)
         clock = Clock(float(1 / self.rate), self._origin)
         held: Picture | None = None  # until the next picture says how much sound is its own
         with _open(self.path) as container:
             reading = _Reading(self.path, container, losses, sound and self.has_sound)
+            if skim and self.can_seek and self.rate >= _SKIMMED_RATE:
+                reading.skim()
             packets = reading.packets()
             if start > _REORDERING:
                 if self.can_seek:
@@ -134,6 +141,11 @@ class _Reading:
         with suppress(av.FFmpegError, OverflowError):  # skipping gets there too
             self._container.seek(int(stamp / self._tick), stream=self.video)
 
+    def skim(self) -> None:
+        """Leave undecoded the pictures from which no other is predicted: about half, in most files."""
+        if not self._has_only_dts:
+            self.video.codec_context.skip_frame = "NONREF"
+
     def packets(self) -> Iterator[Packet]:
         streams = [self.video] if self._sound is None else [self.video, self._sound]
         try:
@@ -167,7 +179,7 @@ class _Reading:
                     yield from decoder.decode(packet)
                 else:
                     with suppress(av.FFmpegError):  # the writer fills the gap with silence
-                        self._heard.extend(packet.decode())
+                        self._heard.extend(cast("av.Packet[AudioStream]", packet).decode())
             yield from decoder.decode(None)
         finally:
             self._losses.frames += decoder.lost

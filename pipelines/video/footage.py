@@ -50,16 +50,24 @@ class Footage:
         end: float | None = None,
         *,
         sound: bool = False,
+        skim: bool = False,
         losses: Losses | None = None,
     ) -> Generator[Picture]:
-        """The pictures from `start` up to, but without, `end`. They keep their times on the timeline."""
+        """The pictures from `start` up to, but without, `end`. They keep their times on the timeline.
+
+        To `skim` is to do without some pictures of the last input, where that saves decoding.
+        """
         first = -math.inf if start is None else start - TIME_TOLERANCE
         last = math.inf if end is None else end - TIME_TOLERANCE
         for number, part in enumerate(self.parts):
             if number + 1 < len(self._offsets) and self._offsets[number + 1] <= first:
                 continue
             offset, length = self._offsets[number], 0.0
-            with closing(part.pictures(self.size, first - offset, sound, losses or Losses())) as pictures:
+            is_last = number + 1 == len(self.parts)  # the others' last pictures say where the next begins
+            pictures = part.pictures(
+                self.size, first - offset, losses or Losses(), sound=sound, skim=skim and is_last
+            )
+            with closing(pictures):
                 for picture in pictures:
                     length = picture.time + float(1 / part.rate)
                     picture.shift(offset)

@@ -40,7 +40,9 @@ class ImageFolder:
         self.rate_is_assumed = fps is None
         self.expected_frames: int | None = len(self._files)
 
-    def pictures(self, size: Size, start: float, sound: bool, losses: Losses) -> Generator[Picture]:
+    def pictures(
+        self, size: Size, start: float, losses: Losses, *, sound: bool, skim: bool
+    ) -> Generator[Picture]:
         """From the last image before `start`. One that can't be read leaves a gap in time."""
         conform = Conformer(str(self.path), size)
         for number in range(min(int(max(start, 0) * self.rate), len(self._files) - 1), len(self._files)):

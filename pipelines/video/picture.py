@@ -62,7 +62,7 @@ def planes(pixels: av.VideoFrame, *, padded: bool = False) -> list[Bytes]:
     """Views of the planes. With the padding at the end of each row, they are contiguous."""
     views = []
     for plane in pixels.planes:
-        rows: Bytes = np.ndarray((plane.height, plane.line_size), np.uint8, plane)
+        rows: Bytes = np.ndarray((plane.height, plane.line_size), np.uint8, cast(memoryview, plane))
         views.append(rows if padded else rows[:, : plane.width])
     return views
 

@@ -12,6 +12,7 @@ from av.video.frame import PictureType
 
 from pipelines.errors import Failure
 from pipelines.formats.layout import writing
+from pipelines.video.files import DECODING_THREADS
 from pipelines.video.picture import Picture, Size, duplicate
 from pipelines.video.settings import VideoSettings
 from pipelines.video.sound import SoundTrack
@@ -63,6 +64,8 @@ class VideoWriter:
         codec.gop_size = max(round(KEYFRAME_SECONDS * shape.rate), 10)
         codec.max_b_frames = 0  # with uneven times, reordering loses the last picture
         codec.thread_type = "FRAME"
+        if settings.speed == "ultrafast":  # it keeps up on half the cores, and each thread costs memory
+            codec.thread_count = max(DECODING_THREADS // 2, 1)
         self._sound = SoundTrack(self._container) if shape.sound and settings.sound else None
 
     def write(self, picture: Picture) -> None:

@@ -122,7 +122,7 @@ def test_it_runs_from_a_read_only_install_with_a_read_only_home(tmp_path):
             "__pycache__"
         ).touch()  # unlike a folder's permissions, a file in the way stops root too
     before = set(install.rglob("*"))
-    clip = write_clip(tmp_path / "a.mp4", numbered(5))
+    clip = write_clip(tmp_path / "a.mp4", list(numbered(1)) * 5)
     command = [
         sys.executable,
         "-c",

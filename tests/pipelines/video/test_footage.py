@@ -60,6 +60,15 @@ def test_every_kind_of_file_gives_the_same_frames_whole_and_cut(name, tmp_path, 
     assert read(footage, 100) == ([], [])
 
 
+def test_skimming_leaves_out_pictures_but_keeps_the_times_of_the_rest(tmp_path):
+    path = write_clip(
+        tmp_path / "a.mp4", numbered(60), rate=25, options={"b_strategy": "0", "sc_threshold": "0"}
+    )
+    times, numbers = read(Footage([path]), skim=True)
+    assert 20 < len(numbers) < 45
+    assert times == pytest.approx([number / 25 for number in numbers])
+
+
 def test_times_follow_uneven_timestamps(tmp_path):
     times = [n / 10 if n < 30 else 3 + (n - 30) / 2 for n in range(60)]
     footage = Footage([write_clip(tmp_path / "vfr.mkv", numbered(60), times=times)])
