@@ -47,7 +47,7 @@ class Desk:
     def frame(self, frame: int) -> Answer:
         self._run.segment_at(frame)
         (row,) = self._run.rows(frame, frame + 1)
-        clock = row.clock and row.clock.isoformat(" ", "seconds")
+        clock = row.clock and row.clock.astimezone().isoformat(" ", "seconds")
         tracks = [StoredTrack.of(track) for track in row.tracks]
         return {"frame": frame, "time": row.time, "clock": clock, "tracks": tracks}
 

@@ -60,7 +60,7 @@ const COMMANDS = {
   secondTrack: { key: "Shift+T", does: "Select a second track", run: () => selectNextInView(true) },
   merge: { key: "M", does: "Merge the two selected tracks", run: merge, ...two },
   swap: { key: "W", does: "Swap their ids from this frame on", run: swap, ...two },
-  split: { key: "S", does: "Give the selected track a new id from this frame on", run: split, ...one },
+  split: { key: "S", does: "Split the selected track at this frame", run: split, ...one },
   remove: { key: "Del", does: "Delete the selected track", run: remove, ...one },
   label: { key: "L", does: "Label the selected track", run: () => byId("label").select(), ...one },
   undo: {

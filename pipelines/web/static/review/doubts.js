@@ -3,6 +3,7 @@
 import { get } from "./api.js";
 import { byId, formatTime, html } from "./dom.js";
 import { play, seek } from "./player.js";
+import { resetZoom } from "./stage.js";
 import { state, update, watch } from "./state.js";
 
 // Ids and ranks change with corrections, so a moment is known by its kind and frame.
@@ -15,6 +16,7 @@ const moments = () => state.doubts?.moments ?? [];
 function open(doubt) {
   if (!doubt) return;
   current = doubt;
+  resetZoom();
   sessionStorage.setItem("seen", JSON.stringify([...seen.add(keyOf(doubt))]));
   update({ selected: doubt.tracks.slice(0, 2).filter((id) => state.tracks.has(id)) });
   draw();
@@ -35,6 +37,10 @@ export function replayDoubt() {
   return current && play(current.first - lead, current.last + lead);
 }
 
+function lesserReasons({ reasons }) {
+  return reasons.length > 4 ? [...reasons.slice(1, 3), `and ${reasons.length - 3} more`] : reasons.slice(1);
+}
+
 function draw() {
   const place = placeOfCurrent();
   const items = moments().map((doubt, rank) => {
@@ -47,7 +53,7 @@ function draw() {
       },
       html("span", { className: "figure muted" }, formatTime(doubt.time)),
       doubt.reasons[0],
-      ...doubt.reasons.slice(1).map((reason) => html("div", { className: "muted" }, reason)),
+      ...lesserReasons(doubt).map((reason) => html("div", { className: "muted" }, reason)),
     );
     return html("li", {}, button);
   });
