@@ -4,7 +4,9 @@ import atexit
 import errno
 import gc
 import os
+import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Any, cast
 
 import click
@@ -38,6 +40,10 @@ class Commands(click.Group):
 @click.version_option(package_name="snaketrack")
 def main() -> None:
     """Outline and follow everyone in a fixed camera's view, on a CPU, with no trained model."""
+    if isinstance(
+        sys.stdout, TextIOWrapper
+    ):  # a name that the terminal can't show must not fail a finished job
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Our matrices are tiny: BLAS threads would only spin on the cores that the codecs need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # numba and SciPy load many objects that live for ever. Searching them for cycles, again and again

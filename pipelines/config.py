@@ -122,6 +122,8 @@ def _compose(content: bytes) -> yaml.Node | None:
         problem = f"not valid YAML: {error.problem}"
         if "'\\t'" in problem:
             problem = "YAML does not allow tabs; use spaces"
+        elif "\N{NO-BREAK SPACE}".encode() in content:
+            problem += "; the text has no-break spaces, which YAML does not take for spaces"
         elif error.context and error.context_mark:
             problem += f" ({error.context} from line {error.context_mark.line + 1})"
         raise _MistakeError(error.problem_mark.line if error.problem_mark else 0, problem) from None

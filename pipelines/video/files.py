@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
+from itertools import count
 from pathlib import Path
 from typing import Any, cast
 
@@ -49,28 +50,29 @@ class VideoFile:
         self.path = path
         with _open(path) as container:
             reading = _Reading(path, container, Losses())
-            codec = reading.video.codec_context
-            check_size((codec.width, codec.height), str(path))
+            check_size((reading.video.codec_context.width, reading.video.codec_context.height), str(path))
+            traits = {flag for flag in Flags if container.format.flags & cast(int, flag.value)}
+            self.rate = fps or nominal_rate(reading.video)
+            self.rate_is_assumed = fps is None and Flags.no_timestamps in traits
+            self._is_timed = fps is None and not self.rate_is_assumed
+            if not self._is_timed:
+                reading.number_packets(self.rate)
+
             first, _ = next(reading.decode(reading.packets(), threads=1), (None, False))
             if first is None:
                 raise Failure(f"{path}: not one picture in this file could be decoded")
-            traits = {flag for flag in Flags if container.format.flags & cast(int, flag.value)}
-            stamp = None if Flags.no_timestamps in traits else reading.stamp(first)
-            self._origin = stamp if fps is None else None
+            # Each field may be a packet of its own, and then only counting pictures gives the time.
+            self._origin = None if first.interlaced_frame and not self._is_timed else reading.stamp(first)
             upright = Conformer(str(path))(first)
-            aspect = as_fraction(reading.video.sample_aspect_ratio) or Fraction(1)
-
             self.size = upright.width, upright.height
+            aspect = as_fraction(reading.video.sample_aspect_ratio) or Fraction(1)
             self.aspect = 1 / aspect if quarter_turns(first) % 2 else aspect
-            self.rate = fps or nominal_rate(reading.video)
-            self.rate_is_assumed = stamp is None and fps is None
-            self.has_sound = self._origin is not None and reading.sound_stream() is not None
+
             self.began = _creation_time(container)
-            self.can_seek = self._origin is not None and Flags.ts_discont not in traits
+            self.has_sound = self._is_timed and reading.sound_stream() is not None
+            self.can_seek = self._is_timed and Flags.ts_discont not in traits
             self._length = reading.stated_length() if self.can_seek else 0.0
-            guess = (
-                0 if stamp is None else (container.duration or 0) / av.time_base * nominal_rate(reading.video)
-            )
+            guess = self._is_timed * (container.duration or 0) / av.time_base * self.rate
             self.expected_frames: int | None = reading.video.frames or round(guess) or None
             """As the header has it, which may be wrong."""
 
@@ -83,12 +85,14 @@ class VideoFile:
         held: Picture | None = None  # until the next picture says how much sound is its own
         with _open(self.path) as container:
             reading = _Reading(self.path, container, losses, sound and self.has_sound)
+            if not self._is_timed:
+                reading.number_packets(self.rate)
             if skim and self.can_seek and self.rate >= _SKIMMED_RATE:
                 reading.skim()
             packets = reading.packets()
-            if start > _REORDERING:
+            if start > _REORDERING and self._origin is not None:
                 if self.can_seek:
-                    reading.seek((self._origin or 0) + start - _REORDERING)
+                    reading.seek(self._origin + start - _REORDERING)
                 packets = reading.skip(packets, clock, start - _REORDERING)
             for decoded, damaged in reading.decode(packets, DECODING_THREADS):
                 time = clock.tick(reading.stamp(decoded))
@@ -119,6 +123,11 @@ class _Reading:
         self._tick = float(as_fraction(video.time_base) or 0)
         # AVI stores only the order of decoding, and FFmpeg's guess at the order of showing can be wrong.
         self._has_only_dts = container.format.name == "avi"
+        self._numbers: Iterator[int] | None = None
+
+    def number_packets(self, rate: Fraction) -> None:
+        """Stamp the packets evenly. Unlike a count of pictures, that is the same wherever decoding begins."""
+        self._numbers, self._tick, self._has_only_dts = count(), float(1 / rate), True
 
     def sound_stream(self) -> AudioStream | None:
         streams = self._container.streams.audio
@@ -149,7 +158,11 @@ class _Reading:
     def packets(self) -> Iterator[Packet]:
         streams = [self.video] if self._sound is None else [self.video, self._sound]
         try:
-            yield from (packet for packet in self._container.demux(streams) if packet.size)
+            for packet in self._container.demux(streams):
+                if packet.size:
+                    if self._numbers is not None:
+                        packet.dts = next(self._numbers)
+                    yield packet
         except av.FFmpegError:
             self._losses.cut_short.add(self._path)
 

@@ -20,6 +20,9 @@ KINDS = {
     "plain.flv": {},
     "raw.h264": {"options": {"bf": "0"}},
     "raw-reordered.h264": {},
+    "raw-open-groups.h264": {"options": {"x264-params": "open-gop=1:b-adapt=0"}},
+    "raw-interlaced.h264": {"options": {"flags": "+ilme+ildct"}},
+    "open-groups.mp4": {"options": {"x264-params": "open-gop=1:b-adapt=0"}},
     "reordered.avi": {},
     "xvid.avi": {"codec": "mpeg4", "options": {"bf": "2", "qmax": "2"}},
     "dvd.mpg": {"codec": "mpeg2video", "options": {"bf": "2", "qmax": "2"}},
@@ -163,7 +166,10 @@ def test_images_are_read_by_number_and_a_bad_one_leaves_a_gap(tmp_path):
 
 
 def test_a_wrong_duration_in_the_header_loses_no_frames(data):
-    assert sum(1 for _ in Footage([data / "footage/shop-clock.mpg"]).pictures()) == 383
+    footage = Footage([data / "footage/shop-clock.mpg"])
+    whole = [(picture.time, picture.frame.y.sum()) for picture in footage.pictures()]
+    assert len(whole) == 383
+    assert [(picture.time, picture.frame.y.sum()) for picture in footage.pictures(14)] == whole[350:]
     assert sum(1 for _ in Footage([data / "footage/tiny-raw.avi"]).pictures()) == 51
 
 
