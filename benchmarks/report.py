@@ -77,9 +77,10 @@ def main(lengths: tuple[float, ...]) -> None:
             cost = measure(command)
             sizes = f"{len(boxes):,}", f"{len(set(boxes.id.tolist())):,}"
             page = (long / layout.REPORT).stat().st_size / 1e6
-            rows.append([f"{hours:g}", *sizes, f"{cost.seconds:.1f}", f"{cost.megabytes:.0f}", f"{page:.1f}"])
+            costs = f"{cost.seconds:.1f}", f"{cost.cpu_seconds:.1f}", f"{cost.megabytes:.0f}"
+            rows.append([f"{hours:g}", *sizes, *costs, f"{page:.1f}"])
             shutil.rmtree(long)
-    print(table(["Hours", "Boxes", "Tracks", "Seconds", "Memory, MB", "Page, MB"], rows))
+    print(table(["Hours", "Boxes", "Tracks", "Seconds", "CPU seconds", "Memory, MB", "Page, MB"], rows))
 
 
 if __name__ == "__main__":

@@ -80,7 +80,8 @@ class Timeline:
 
     def _bar_of(self, times: Floats) -> Indices:
         # Events are timed to the millisecond, and must fall in the same bar as their frame.
-        return np.maximum((times.round(3) - self._start) // self._step, 0).astype(np.int64)
+        bars: Floats = np.maximum((times.round(3) - self._start) // self._step, 0)
+        return bars.astype(np.int64)
 
     def _chart(self, series: Sequence[Floats | Indices], hints: list[str]) -> Chart:
         top, upward = _scale(float(series[0].max()))

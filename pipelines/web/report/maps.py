@@ -1,5 +1,6 @@
 """The scene, with people's paths and with a heat map."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from typing import cast
 
@@ -11,8 +12,10 @@ from pipelines.formats.reader import Run
 from pipelines.video.colours import colour_of
 from pipelines.web.report.films import Film
 from pipelines.web.report.findings import Findings
+from tracker.analytics.geometry import Line, Zone
 from tracker.analytics.heat import heat_map
 from tracker.arrays import Bytes
+from tracker.options import Point
 
 LONGER_SIDE = 1100
 MOST_PATHS = 200
@@ -70,8 +73,8 @@ def with_heat(scene: Bytes, findings: Findings) -> Bytes:
     heat = heat_map(boxes.feet, findings.durations[boxes.frame], findings.run.size, spread)
     if not heat.any():
         return picture
-    level = np.sqrt(np.minimum(heat / np.quantile(heat[heat > 0], 0.998), 1)).astype(np.float32)
-    level = cv2.resize(level, scene.shape[1::-1], interpolation=cv2.INTER_LINEAR)
+    coarse = np.sqrt(np.minimum(heat / np.quantile(heat[heat > 0], 0.998), 1)).astype(np.float32)
+    level = cv2.resize(coarse, scene.shape[1::-1], interpolation=cv2.INTER_LINEAR)
     cover = np.minimum(3 * level, 0.85)
     return cast(Bytes, cv2.blendLinear(_HEAT_COLOURS[(255 * level).astype(int)], picture, cover, 1 - cover))
 
@@ -79,6 +82,22 @@ def with_heat(scene: Bytes, findings: Findings) -> Bytes:
 def heat_scale() -> list[str]:
     """The heat map's colours, from little to much, for a style sheet."""
     return [f"#{colour[::-1].tobytes().hex()}" for colour in _HEAT_COLOURS[::51]]
+
+
+def name_places(marks: Sequence[Line | Zone], size: tuple[int, int]) -> list[Point]:
+    """The middle of each name's lower edge: on top of its line or zone, or lower if another is there."""
+    text_height = 0.022 * size[0]  # as the style sheet has it
+    row = 1.5 * text_height
+    taken: list[tuple[float, float, float]] = []
+    for mark in marks:
+        reach = (0.3 * min(len(mark.name), 30) + 0.7) * text_height
+        x, y = mark.anchor(size) or (0, 0)
+        x, y = max(min(x, size[0] - reach), reach), max(y, row)
+        for other_y, other_x, other_reach in sorted(taken):
+            if abs(x - other_x) < reach + other_reach and abs(y - other_y) < row:
+                y = other_y + row
+        taken.append((y, x, reach))
+    return [(x, y) for y, x, _ in taken]
 
 
 def _saved_scene(run: Run) -> Bytes | None:

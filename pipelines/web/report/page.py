@@ -18,7 +18,6 @@ import numpy as np
 
 from pipelines.summary import plural
 from pipelines.video.colours import colour_of
-from pipelines.video.scene_layer import caption_places
 from pipelines.web.report import maps
 from pipelines.web.report.charts import Chart, Timeline, histogram
 from pipelines.web.report.films import Film, annotated_films
@@ -129,7 +128,7 @@ class Page:
     def names_on_map(self) -> Iterator[tuple[str, Point]]:
         counter, size = self.findings.counter, self.findings.run.size
         marks: list[Line | Zone] = [*counter.zones, *counter.lines]
-        places = caption_places(marks, [min(len(mark.name), 30) + 1 for mark in marks], 0.022 * size[0], size)
+        places = maps.name_places(marks, size)
         return zip((mark.name for mark in marks), places, strict=True)
 
     def paths_shown(self) -> int:

@@ -5,7 +5,7 @@ are preferred, and decoding has a budget. Whoever is left over is drawn as a sil
 """
 
 from collections import defaultdict
-from collections.abc import Generator, Iterator
+from collections.abc import Collection, Generator, Iterator
 from typing import TypeAlias, cast
 
 import cv2
@@ -43,8 +43,7 @@ def thumbnails(
     """Each track's id with a picture, in no particular order. Without `photos`, all are silhouettes."""
     size = (112, 168) if len(findings.people) <= 500 else (56, 84)
     waiting = {person.id: person for person in findings.people}
-    if photos:
-        sittings, pictures = _plan(findings, films)
+    for sittings, pictures in _sessions(findings, films, waiting.values()) if photos else ():
         with read_ahead(pictures) as decoded:
             for frame, picture in decoded:
                 for track_id, box in sittings[frame]:
@@ -52,21 +51,28 @@ def thumbnails(
                     yield track_id, _photograph(picture.frame, box, size)
 
     alike = np.ones(findings.run.frame_count)
-    for frame, sitters in _choose(findings, list(waiting.values()), alike, np.inf).items():
+    for frame, sitters in _choose(findings, waiting.values(), alike, np.inf).items():
         tracks = {track.id: track for row in findings.run.rows(frame, frame + 1) for track in row.tracks}
         for track_id, _ in sitters:
             yield track_id, _silhouette(scene, findings.run.size, tracks[track_id], size)
 
 
-def _plan(findings: Findings, films: list[Film]) -> tuple[Sittings, Generator[tuple[int, Picture]]]:
-    """Who is pictured in which frame, and those frames: from the annotated video, or else from the source."""
+def _sessions(
+    findings: Findings, films: list[Film], waiting: Collection[Appearance]
+) -> Iterator[tuple[Sittings, Generator[tuple[int, Picture]]]]:
+    """Who of those still `waiting` is pictured in which frame, and those frames, for one video after another.
+
+    The source has nothing drawn on it, but the annotated video is far quicker to seek in.
+    """
     run, hours = findings.run, max(float(findings.durations.sum()) / 3600, 1)
+    budget = hours * PIXELS_AN_HOUR / (run.size[0] * run.size[1])
+    is_short = run.frame_count * _COST_OF_FOLLOWING <= budget / 2
+    if is_short or not films:
+        sittings = _choose(findings, waiting, np.full(run.frame_count, 0.0 if is_short else 1.0), np.inf)
+        yield sittings, source_pictures(run, sorted(sittings), hours * SECONDS_AN_HOUR)
     if films:
-        budget = hours * PIXELS_AN_HOUR / (run.size[0] * run.size[1])
-        sittings = _choose(findings, findings.people, _costs(films, run.frame_count), budget)
-        return sittings, film_pictures(films, sorted(sittings))
-    sittings = _choose(findings, findings.people, np.ones(run.frame_count), np.inf)
-    return sittings, source_pictures(run, sorted(sittings), hours * SECONDS_AN_HOUR)
+        sittings = _choose(findings, waiting, _costs(films, run.frame_count), budget)
+        yield sittings, film_pictures(films, sorted(sittings))
 
 
 def _costs(films: list[Film], frame_count: int) -> Floats:
@@ -79,7 +85,7 @@ def _costs(films: list[Film], frame_count: int) -> Floats:
     return costs
 
 
-def _choose(findings: Findings, people: list[Appearance], costs: Floats, budget: float) -> Sittings:
+def _choose(findings: Findings, people: Collection[Appearance], costs: Floats, budget: float) -> Sittings:
     """For each person, longest stay first, the cheapest good frame. One that is already chosen is free."""
     sittings: Sittings = defaultdict(list)
     for person in sorted(people, key=lambda person: -person.seconds):
@@ -104,7 +110,8 @@ def _merit(findings: Findings, person: Appearance) -> Floats:
     within = (corner > 0) & (corner + extent < findings.run.size)
     whole = within[:, 0] & within[:, 1]
     seen = boxes.state == STATES.index("observed")
-    return cast(Floats, extent[:, 1] * (0.5 + boxes.confidence) * (0.3 + 0.7 * whole) * (0.1 + 0.9 * seen))
+    height = np.minimum(extent[:, 1], extent[:, 1].mean())  # the very tallest boxes are often mistakes
+    return cast(Floats, height * (0.5 + boxes.confidence) * (0.3 + 0.7 * whole) * (0.1 + 0.9 * seen))
 
 
 def _view(box: Box, picture_size: tuple[int, int]) -> Floats:

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta, timezone
+from itertools import combinations
 
 import cv2
 import numpy as np
@@ -14,8 +15,10 @@ from pipelines.formats.reader import open_run
 from pipelines.video.colours import colour_of
 from pipelines.web.report import thumbnails
 from pipelines.web.report.findings import count_run
+from pipelines.web.report.maps import name_places
 from pipelines.web.report.wording import length
 from tests.pipelines.web.report.runs import COATS, SCENE, make_run, report, table
+from tracker.analytics.geometry import Line
 
 
 @pytest.fixture
@@ -188,3 +191,9 @@ def test_a_run_without_frames_is_refused(tmp_path):
 )
 def test_lengths_of_time_read_well(seconds, words):
     assert length(seconds) == words
+
+
+def test_names_on_the_map_keep_clear_of_each_other_and_of_the_edges():
+    places = name_places([Line("entrance", ((x, -50), (x, 900))) for x in range(0, 501, 25)], (500, 400))
+    assert all(25 <= x <= 475 and 15 <= y <= 120 for x, y in places)
+    assert all(abs(a[0] - b[0]) > 55 or abs(a[1] - b[1]) > 15 for a, b in combinations(places, 2))
