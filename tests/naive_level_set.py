@@ -26,6 +26,18 @@ def diffuse(picture, steps, contrast):
     return picture.transpose(2, 0, 1)
 
 
+def edge_stopping(picture, contrast):
+    picture = picture.transpose(1, 2, 0)
+    phi = np.empty(picture.shape[:2])
+    for y, x in np.ndindex(phi.shape):
+        gradient = [
+            at(picture, y, x + 1) - at(picture, y, x - 1),
+            at(picture, y + 1, x) - at(picture, y - 1, x),
+        ]
+        phi[y, x] = 1 / (1 + np.linalg.norm(gradient) / 2 / contrast)
+    return phi
+
+
 def reinitialise(levels, half_width):
     """ψ as a distance near the zero level, and the set of the band's pixels."""
     front = {}
@@ -81,6 +93,18 @@ def geometric_step(psi, band, phi, f, *, time_step, alpha, v, epsilon, gamma, be
         gradient = gradient_term(psi, y, x, phi[y, x], v, epsilon)
         following[y, x] += time_step * (alpha * gradient + (1 - alpha) * gamma * delta * f[y, x])
     return following.clip(-1, 1)
+
+
+def track_region(evidence, luma, claim, rival, usual, reluctance):
+    own = np.clip((evidence - max(0.67 * usual, 90.0)) / 50, -2, 1) + reluctance * np.minimum(claim, 0)
+    inside = (own > 0) & (claim >= rival)
+    region = np.empty(luma.shape)
+    for pixel in np.ndindex(luma.shape):
+        alike = luma // 16 == luma[pixel] // 16
+        within = (alike & inside).sum()
+        without = (alike & ~inside).sum() * math.sqrt(inside.sum() / (~inside).sum())
+        region[pixel] = own[pixel] + 1.5 * (within - without) / (within + without + 1)
+    return np.where(claim >= rival, region.clip(-1, 1), -1)
 
 
 def filter_particles(state, motion, measurement, draws):

@@ -1,6 +1,5 @@
 """Preparing a picture for the curve. Pictures are (channels, height, width), in grey levels."""
 
-import cv2
 import numpy as np
 
 from tracker.arrays import Plane
@@ -27,16 +26,26 @@ def typical_difference(picture: Plane) -> float:
     return float(np.median(differences)) if differences.size else 0.0
 
 
+@kernel
 def edge_stopping(picture: Plane, contrast: float) -> Plane:
     """φ = 1 / (1 + ‖∇I‖) of (4), with the gradient in units of `contrast`."""
-    squares = np.zeros(picture.shape[1:], np.float32)
-    for channel in picture:
-        for dx, dy in ((1, 0), (0, 1)):
-            slope = cv2.Sobel(
-                channel, cv2.CV_32F, dx, dy, ksize=1, scale=0.5, borderType=cv2.BORDER_REPLICATE
-            )
-            cv2.accumulateSquare(slope, squares)
-    return np.asarray(1 / (1 + np.sqrt(squares) / np.float32(contrast)))
+    channels, height, width = picture.shape
+    edges = np.zeros((height, width), np.float32)
+    scale = np.float32(0.5 / contrast)
+    for y in range(height):
+        row = edges[y]
+        for channel in range(channels):
+            here = picture[channel, y]
+            above, below = picture[channel, max(y - 1, 0)], picture[channel, min(y + 1, height - 1)]
+            for x in range(width):
+                row[x] += (below[x] - above[x]) ** 2
+            for x in range(width - 2):
+                row[x + 1] += (here[x + 2] - here[x]) ** 2
+            row[0] += (here[min(1, width - 1)] - here[0]) ** 2
+            row[-1] += (here[-1] - here[max(width - 2, 0)]) ** 2
+        for x in range(width):
+            row[x] = np.float32(1) / (np.float32(1) + scale * np.sqrt(row[x]))
+    return edges
 
 
 @kernel

@@ -71,12 +71,11 @@ def gradient_term(
         west, east = psi[y, left] - here, psi[y, right] - here
         north, south = psi[up, x] - here, psi[down, x] - here
 
-        upwind = np.sqrt(
-            max(direction * west, zero) ** 2
-            + max(direction * east, zero) ** 2
-            + max(direction * north, zero) ** 2
-            + max(direction * south, zero) ** 2
-        )
+        upwind = zero
+        if v:
+            for difference in (west, east, north, south):
+                upwind += max(direction * difference, zero) ** 2
+            upwind = np.sqrt(upwind)
 
         dx, dy = (east - west) * half, (south - north) * half
         dxy = (psi[down, right] - psi[down, left] - psi[up, right] + psi[up, left]) * half

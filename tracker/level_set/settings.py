@@ -18,7 +18,7 @@ class LevelSetSettings(Options, frozen=True):
     """How far particles stray from their prediction, in half-widths of the band."""
     alpha: Share = 0.2
     """α: the share of the gradient term in the flow. The region term has the rest."""
-    smoothness: Annotated[float, msgspec.Meta(ge=0, le=100)] = 1.5
+    smoothness: Annotated[float, msgspec.Meta(ge=0, le=100)] = 1.0
     """ε: the weight of curvature. More gives rounder outlines and drops thin parts."""
     region_gain: Annotated[float, msgspec.Meta(ge=0, le=100)] = 1.2
     """γ: the weight of the region term. It is what stops the curve, since edges only slow it."""
@@ -34,7 +34,9 @@ class LevelSetSettings(Options, frozen=True):
     """Diffusion smooths differences below this many grey levels, or below the noise if that is more."""
     coarsest: Annotated[int, msgspec.Meta(ge=16)] = 80
     """On pictures: the longer side, in pixels, of the copy on which the curve starts. More finds specks."""
-    reach: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.15
+    reach: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.2
     """On video: how far an outline may move from its track's contour, as a share of the contour's size."""
-    shape_weight: NonNegative = 0.5
-    """On video: how firmly the contour holds the outline where the evidence is weak."""
+    reluctance: NonNegative = 0.3
+    """On video: how much more evidence it takes to win a pixel that is far from the contour."""
+    bridge: Share = 0.3
+    """On video: the tallest stretch of weak evidence that is bridged, as a share of the contour's size."""

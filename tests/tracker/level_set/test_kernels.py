@@ -8,6 +8,7 @@ from scipy import stats
 from tests import naive_level_set as naive
 from tracker.level_set.band import HALF_WIDTH, Curve
 from tracker.level_set.diffusion import diffuse, edge_stopping
+from tracker.level_set.evidence import track_region
 from tracker.level_set.flow import STEPS_PER_ROUND, gradient_term
 from tracker.level_set.geometric import GeometricFlow
 from tracker.level_set.particles import ParticleFilter, draw_noise
@@ -41,9 +42,10 @@ def take_step(flow, curve, edges, region):
 
 
 @pytest.mark.parametrize("shape", [(1, 9, 11), (3, 9, 11), (1, 1, 5), (3, 4, 1)])
-def test_diffusion_matches_the_naive_one(shape):
+def test_diffusion_and_edges_match_the_naive_ones(shape):
     picture = np.random.default_rng(0).uniform(0, 60, shape).astype(np.float32)
     np.testing.assert_allclose(diffuse(picture, 3, 10.0), naive.diffuse(picture, 3, 10.0), atol=1e-3)
+    np.testing.assert_allclose(edge_stopping(picture, 10.0), naive.edge_stopping(picture, 10.0), atol=1e-5)
 
 
 def test_diffusion_removes_noise_and_keeps_an_edge():
@@ -113,6 +115,13 @@ def test_three_look_ups_equal_the_filter_run_particle_by_particle(particles, noi
             expected[y, x] = naive.filter_particles(float(curve.psi[y, x]), change, measurement, draws)
         flow.step(curve, motion, flow.measure(edges, region))
         np.testing.assert_allclose(curve.psi, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("usual", [60.0, 220.0])
+def test_a_tracks_region_matches_the_naive_one(usual):
+    evidence, luma = np.random.default_rng(0).integers(0, 256, (2, 14, 17), np.uint8)
+    given = evidence, luma, hills(1), hills(2), usual, 0.3
+    np.testing.assert_allclose(track_region(*given), naive.track_region(*given), atol=1e-5)
 
 
 def test_the_draws_follow_the_gibbs_density():
