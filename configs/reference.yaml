@@ -75,7 +75,7 @@ level_set:
   # α: the share of the gradient term in the flow. The region term has the rest.
   alpha: 0.2
   # ε: the weight of curvature. More gives rounder outlines and drops thin parts.
-  smoothness: 1.5
+  smoothness: 1.0
   # γ: the weight of the region term. It is what stops the curve, since edges only slow it.
   region_gain: 1.2
   # v, on pictures: negative shrinks the curve, positive inflates it.
@@ -91,9 +91,11 @@ level_set:
   # On pictures: the longer side, in pixels, of the copy on which the curve starts. More finds specks.
   coarsest: 80
   # On video: how far an outline may move from its track's contour, as a share of the contour's size.
-  reach: 0.15
-  # On video: how firmly the contour holds the outline where the evidence is weak.
-  shape_weight: 0.5
+  reach: 0.2
+  # On video: how much more evidence it takes to win a pixel that is far from the contour.
+  reluctance: 0.3
+  # On video: the tallest stretch of weak evidence that is bridged, as a share of the contour's size.
+  bridge: 0.3
 
 # How crossings and visits are told from jitter.
 counting:
