@@ -6,5 +6,5 @@ segment:
   blur: 1.2
   shape: ellipse
   support: 0.7
-  smallest: 0.3
+  smallest: 0.15
   nested: none

@@ -174,7 +174,7 @@ segment:
   # The share of a contour that must lie on edges which no better contour has.
   support: 0.65
   # Objects narrower than this share of the typical one are outliers.
-  smallest: 0.15
+  smallest: 0.1
   # Objects narrower than this share of the picture's longer side are outliers.
   min_width: 0.0
   # So are objects wider than this share of it.

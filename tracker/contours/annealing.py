@@ -8,7 +8,7 @@ from tracker.contours.cem import associate, make_scratch, pair_up, sweep
 from tracker.contours.model import Gains, Pairs, Snakes, Strokes
 from tracker.contours.pairing import StrokeIndex
 from tracker.contours.settings import SegmentSettings
-from tracker.contours.shapes import ELLIPSE_POINTS, MOST_POINTS, radii, remember_ellipses, respace
+from tracker.contours.shapes import ELLIPSE_POINTS, MOST_POINTS, radii, remember_ellipses, respace, untangle
 
 FROM_AFAR = (0.4, 0.25, 0.15, 0.08, 0.0)
 """A schedule: the values of σ as shares of each contour's radius. At 0, σ is the settings' own."""
@@ -19,8 +19,10 @@ REACH = 2.5
 """In σ: strokes further from a contour are not offered to it."""
 WIDEST_SIGMA = 8
 """In the settings' σ. A contour any vaguer would lose every short stroke to the outlier model."""
+RND = 0.02
 ROUNDNESS = {"free": 0.0, "ellipse": 0.02, "circle": 1.0}
 LONE_PROPORTION = 0.1
+POLISH = 0.05
 DRAG = 0.25
 
 
@@ -37,7 +39,7 @@ class Annealer:
 
     def compete(self, snakes: Snakes, schedule: Sequence[float]) -> None:
         """CEM proper."""
-        rigid = self.settings.closed and self.settings.shape != "free"
+        rigid = not self.settings.is_free
         for share in schedule:
             self._converge(snakes, self._prepare(snakes, share, rigid), rigid, alone=False)
 
@@ -49,7 +51,7 @@ class Annealer:
 
     def polish(self, snakes: Snakes) -> None:
         """Let ellipses take their objects' own shapes. Where there is no edge they stay as they are."""
-        pairs = self._prepare(snakes, 0.08, rigid=False)
+        pairs = self._prepare(snakes, POLISH, rigid=False)
         snakes.remembered[:] = snakes.points
         self._converge(snakes, pairs, rigid=False, alone=False, final=True)
 
@@ -60,6 +62,8 @@ class Annealer:
         return pairs
 
     def _prepare(self, snakes: Snakes, share: float, rigid: bool) -> Pairs:
+        if not self.settings.alignment:
+            untangle(snakes)
         respace(snakes, self.settings.spacing, ELLIPSE_POINTS if rigid else MOST_POINTS)
         snakes.remembered[:] = 0
         # With less than the spacing, edge points between two of a contour's would belong to neither.
@@ -82,14 +86,14 @@ class Annealer:
         if not alone:
             associate(snakes, strokes, pairs, settings.alignment, scratch)
         if rigid:
-            remember_ellipses(snakes, ROUNDNESS[settings.shape])
+            remember_ellipses(snakes, (RND if settings.shape == "ellipse" else ROUNDNESS[settings.shape]))
         for _ in range(settings.sweeps):
             if alone:
                 snakes.proportions[:-1], snakes.proportions[-1] = LONE_PROPORTION, 1 - LONE_PROPORTION
             moved = sweep(snakes, strokes, pairs, settings.alignment, gains, scratch)
             if rigid:
                 before = snakes.remembered[used].copy()
-                remember_ellipses(snakes, ROUNDNESS[settings.shape])
+                remember_ellipses(snakes, (RND if settings.shape == "ellipse" else ROUNDNESS[settings.shape]))
                 snakes.points[used] = snakes.remembered[used]
                 moved = np.abs(snakes.points[used] - before).max(initial=0)
             if not alone:

@@ -12,7 +12,9 @@ from tracker.contours.settings import SegmentSettings
 from tracker.kernel import kernel
 
 GAP = 3.5
-"""Pixels. Canny leaves gaps this wide at corners."""
+"""Pixels between points that may follow each other."""
+CORNER_GAP = 7.0
+"""Canny leaves gaps this wide at sharp corners."""
 SHORTEST = 5
 
 
@@ -40,7 +42,11 @@ def owners(starts: Indices) -> Indices:
 
 
 def link_edges(edges: Edges) -> Chains:
-    """Give each point at most one successor, the smoothest links first. At a junction, one branch goes on."""
+    """Put edge points in order. At a junction, the smoothest branch goes on and the others end."""
+    return _bridge_corners(_link_points(edges))
+
+
+def _link_points(edges: Edges) -> Chains:
     first, second = KDTree(edges.points).query_pairs(GAP, output_type="ndarray").T
     step = edges.points[second] - edges.points[first]
     normal = (edges.normals[first] + edges.normals[second]) / 2
@@ -52,11 +58,23 @@ def link_edges(edges: Edges) -> Chains:
     usable = usable[np.argsort(cost[usable], kind="stable")]
     tails, heads = np.where(along > 0, first, second)[usable], np.where(along > 0, second, first)[usable]
 
-    order, chain = np.empty((2, len(edges.points)), np.int64)
-    _follow_links(tails, heads, np.full((2, len(order)), -1), order, chain)
+    order, chain = _runs(tails, heads, len(edges.points))
     lengths = np.bincount(chain)
     starts = np.concatenate([[0], np.cumsum(lengths[lengths >= SHORTEST])])
     return Chains(edges.take(order[lengths[chain] >= SHORTEST]), starts)
+
+
+def _bridge_corners(chains: Chains) -> Chains:
+    """Join the end of one chain to the nearest start of another as steep, whichever way that turns."""
+    points, lengths = chains.edges.points, chains.lengths
+    slopes = np.bincount(owners(chains.starts), chains.edges.slopes) / lengths
+    ends, beginnings = KDTree(points[chains.starts[1:] - 1]), KDTree(points[chains.starts[:-1]])
+    gaps = np.sort(ends.sparse_distance_matrix(beginnings, CORNER_GAP, output_type="ndarray"), order="v")
+    gaps = gaps[np.abs(np.log(slopes[gaps["i"]] / slopes[gaps["j"]])) < 0.4]
+    order, joined = _runs(gaps["i"].astype(np.int64), gaps["j"].astype(np.int64), len(lengths))
+    moved = np.concatenate([[0], np.cumsum(lengths[order])])
+    edges = chains.edges.take(np.arange(len(points)) + (chains.starts[order] - moved[:-1])[owners(moved)])
+    return Chains(edges, moved[np.flatnonzero(np.diff(joined, prepend=-1, append=-2))])
 
 
 def cut_strokes(chains: Chains, settings: SegmentSettings) -> Strokes:
@@ -69,6 +87,13 @@ def cut_strokes(chains: Chains, settings: SegmentSettings) -> Strokes:
     starts = np.append(chains.starts[chain] + offsets, chains.starts[-1])
     cost = np.minimum(settings.outlier_constant * lengths[chain], settings.outlier_limit or np.inf)
     return Strokes(chains.edges.points, chains.edges.normals, starts, -cost * np.diff(starts))
+
+
+def _runs(tails: Indices, heads: Indices, count: int) -> tuple[Indices, Indices]:
+    """Make each link in turn whose ends are still free. Returns the items in order, and the run of each."""
+    order, run = np.empty((2, count), np.int64)
+    _follow_links(tails, heads, np.full((2, count), -1), order, run)
+    return order, run
 
 
 @kernel

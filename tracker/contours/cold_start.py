@@ -14,6 +14,7 @@ from tracker.contours.chains import Chains, cut_strokes, link_edges
 from tracker.contours.edges import find_edges
 from tracker.contours.model import Pairs, Snakes, Strokes
 from tracker.contours.nesting import choose_objects, paint_labels
+from tracker.contours.parting import edges_of_clusters, replace_clusters
 from tracker.contours.results import Contour, Segmentation, Stroke
 from tracker.contours.selection import Judge, Verdict, sample_by_importance
 from tracker.contours.settings import SegmentSettings
@@ -27,7 +28,9 @@ FEWEST_CIRCLES, MOST_CIRCLES = 50, 5000
 LEAST_WEIGHT = 1e-4
 
 
-def find_contours(picture: Bytes, settings: SegmentSettings, seed: int = 0, watch: Watcher | None = None) -> Segmentation:
+def find_contours(
+    picture: Bytes, settings: SegmentSettings, seed: int = 0, watch: Watcher | None = None
+) -> Segmentation:
     """Outline the objects of an eight-bit grey or BGR picture."""
     size = picture.shape[1], picture.shape[0]
     reduced = _reduce(picture, settings.work_size)
@@ -59,7 +62,14 @@ def find_contours(picture: Bytes, settings: SegmentSettings, seed: int = 0, watc
     pairs = annealer.weigh(snakes)
     proportions = np.bincount(pairs.contour, pairs.weight, len(rings)) / (len(strokes.starts) - 1)
     contours = tuple(
-        Contour(k + 1, (rings[k],), settings.closed, int(parents[k]) + 1 or None, float(proportions[k]), float(support))
+        Contour(
+            k + 1,
+            (rings[k],),
+            settings.closed,
+            int(parents[k]) + 1 or None,
+            float(proportions[k]),
+            float(support),
+        )
         for k, support in enumerate(verdict.support[chosen])
     )
     labels = paint_labels(rings, parents, size) if settings.closed else _paint_lines(rings, size)
@@ -70,7 +80,12 @@ class Search:
     """Update, sample and eliminate, until the number of contours holds still."""
 
     def __init__(
-        self, chains: Chains, annealer: Annealer, judge: Judge, settings: SegmentSettings, random: np.random.Generator
+        self,
+        chains: Chains,
+        annealer: Annealer,
+        judge: Judge,
+        settings: SegmentSettings,
+        random: np.random.Generator,
     ) -> None:
         self._chains, self._annealer, self._judge = chains, annealer, judge
         self._settings, self._random = settings, random
@@ -93,14 +108,20 @@ class Search:
                 snakes = join([take(snakes, drawn)])
                 continue
             survivors, verdict = self._eliminate(take(snakes, np.unique(drawn)))
-            if len(verdict.kept) == found:
+            if len(verdict.kept) == found and number > 2 * settings.eliminate_every:
                 break
             found = len(verdict.kept)
             if settings.spares == "circles":
-                snakes = self._add_circles(survivors, verdict.explained)
+                snakes = self._add_circles(survivors, verdict.owner >= 0)
             else:
-                snakes, schedule = self._add_fitted(survivors, verdict.explained), IN_PLACE
-        return self._eliminate(snakes)
+                snakes = self._add_fitted(
+                    survivors, verdict.owner >= 0, first=number == settings.eliminate_every
+                )
+                schedule = IN_PLACE
+        snakes, verdict = self._eliminate(snakes)
+        if settings.closed and settings.shape == "free" and settings.spares == "fitted":
+            return self._part_clusters(snakes, verdict)
+        return snakes, verdict
 
     def _eliminate(self, snakes: Snakes) -> tuple[Snakes, Verdict]:
         verdict = self._judge.eliminate(snakes, self._count)
@@ -114,16 +135,28 @@ class Search:
         wanting = np.add.reduceat(np.where(explained, 0.2, 1.0), self._chains.starts[:-1])
         return join([snakes, self._circles(wanting, self._count - len(snakes.counts))])
 
-    def _add_fitted(self, snakes: Snakes, explained: Flags) -> Snakes:
+    def _add_fitted(self, snakes: Snakes, explained: Flags, first: bool) -> Snakes:
         """Spares fit themselves first, and only those that then survive elimination go on to compete."""
         settings, spare = self._settings, self._count - len(snakes.counts)
         groups = [snakes]
         if settings.closed:
-            groups.append(proposals.circles_on_arcs(self._chains, explained, spare, settings, self._random))
+            ellipses = [proposals.circles_on_arcs(self._chains, explained, spare, settings, self._random)]
+            if first and not settings.is_free:
+                ellipses.append(proposals.contours_along_chains(self._chains, spare, settings))
+            groups.append(join(ellipses))
             self._annealer.rehearse(groups[-1])
-        if settings.shape == "free" or not settings.closed:
-            groups.append(proposals.contours_along_chains(self._chains, explained, spare, settings))
+        if first and settings.is_free:
+            groups.append(proposals.contours_along_chains(self._chains, spare, settings))
         return self._eliminate(join(groups))[0]
+
+    def _part_clusters(self, snakes: Snakes, verdict: Verdict) -> tuple[Snakes, Verdict]:
+        doubtful = edges_of_clusters(snakes, verdict)
+        if not doubtful.any():
+            return snakes, verdict
+        count = np.count_nonzero(doubtful) // POINTS_A_CIRCLE + 1
+        parts = proposals.circles_on_arcs(self._chains, ~doubtful, count, self._settings, self._random)
+        self._annealer.rehearse(parts)
+        return self._eliminate(replace_clusters(snakes, verdict, *self._eliminate(parts)))
 
 
 def _reduce(picture: Bytes, longest: int) -> Bytes:
@@ -144,9 +177,12 @@ def _paint_lines(lines: Sequence[Floats], size: tuple[int, int]) -> np.ndarray:
 def _associations(strokes: Strokes, pairs: Pairs, scale: Floats) -> tuple[Stroke, ...]:
     weights: list[dict[int, float]] = [{} for _ in strokes.starts[1:]]
     notable: Indices = np.flatnonzero(pairs.weight >= LEAST_WEIGHT)
-    for j, k, weight in zip(*(row[notable].tolist() for row in (pairs.stroke, pairs.contour, pairs.weight)), strict=True):
+    for j, k, weight in zip(
+        *(row[notable].tolist() for row in (pairs.stroke, pairs.contour, pairs.weight)), strict=True
+    ):
         weights[j][k + 1] = weight
     runs = np.split(strokes.points * scale, strokes.starts[1:-1])
     return tuple(
-        Stroke(points, shares, max(1 - sum(shares.values()), 0.0)) for points, shares in zip(runs, weights, strict=True)
+        Stroke(points, shares, max(1 - sum(shares.values()), 0.0))
+        for points, shares in zip(runs, weights, strict=True)
     )

@@ -33,15 +33,17 @@ def find_edges(picture: Bytes, settings: SegmentSettings) -> Edges:
     """The edges of a grey or BGR picture, with thresholds taken from the picture itself."""
     if settings.despeckle:
         picture = np.asarray(cv2.medianBlur(picture, 2 * settings.despeckle + 1))
-    smooth = cv2.GaussianBlur(picture.astype(np.float32), (0, 0), settings.blur, borderType=cv2.BORDER_REPLICATE)
+    smooth = cv2.GaussianBlur(
+        picture.astype(np.float32), (0, 0), settings.blur, borderType=cv2.BORDER_REPLICATE
+    )
     if settings.gamma != 1:  # the toe keeps the noise of black from being raised without end
-        smooth = 255 * cv2.pow((smooth + TOE) / 255, settings.gamma)
+        smooth = 255 * ((smooth + TOE) / 255) ** settings.gamma
     across, down = (
         np.atleast_3d(cv2.Sobel(smooth, cv2.CV_32F, *order, scale=1 / 8, borderType=cv2.BORDER_REPLICATE))
         for order in ((1, 0), (0, 1))
     )
     slope_x, slope_y = _steepest_channel(across, down)
-    slope = np.asarray(cv2.magnitude(slope_x, slope_y))
+    slope = np.sqrt(slope_x**2 + slope_y**2)  # `cv2.magnitude` rounds by where its arrays lie in memory
     rows, columns = _canny(slope_x, slope_y, slope, settings)
 
     slopes = slope[rows, columns].astype(np.float64)
@@ -68,7 +70,9 @@ def _canny(slope_x: Plane, slope_y: Plane, slope: Plane, settings: SegmentSettin
     gradients = (gain * slope_x).astype(np.int16), (gain * slope_y).astype(np.int16)
 
     def ridges(threshold: float) -> tuple[np.ndarray, ...]:
-        return np.nonzero(cv2.Canny(*gradients, gain * HYSTERESIS * threshold, gain * threshold, L2gradient=True))
+        return np.nonzero(
+            cv2.Canny(*gradients, gain * HYSTERESIS * threshold, gain * threshold, L2gradient=True)
+        )
 
     above_noise = max(settings.edge_over_noise * float(np.median(slope[::3, ::3])), LEAST_SLOPE)
     found = ridges(above_noise)
@@ -96,7 +100,8 @@ def _brightness_axis(changes: Floats, settings: SegmentSettings) -> Floats:
 def _climb_to_ridge(slope: Plane, pixels: Floats, uphill: Floats) -> Floats:
     """Move each point along its normal to the top of a parabola through three samples of the slope."""
     behind, here, ahead = (
-        map_coordinates(slope, (pixels + step * uphill).T[::-1], order=1, mode="nearest") for step in (-1, 0, 1)
+        map_coordinates(slope, (pixels + step * uphill).T[::-1], order=1, mode="nearest")
+        for step in (-1, 0, 1)
     )
     shift = (ahead - behind) / (2 * np.maximum(2 * here - ahead - behind, 1e-6))
     return np.asarray(pixels + np.clip(shift, -0.7, 0.7)[:, None] * uphill)

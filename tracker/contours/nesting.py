@@ -17,6 +17,10 @@ ECHO = 0.6
 CLEAR_SUPPORT = 0.85
 CLEAR_SLOPE = 0.6
 LEAST_AREA = 8
+SLIVER = 0.12
+"""What reaches into the picture by less than this share of the typical width is a flaw of its border."""
+SPECK_WIDTH, SPECK_SHARE = 7.5, 0.35
+"""Anything of so few pixels across is a speck, if it is also under this share of the typical width."""
 
 
 def choose_objects(
@@ -25,7 +29,9 @@ def choose_objects(
     """The rings that are objects, largest first, and the place among them of each one's parent, or −1."""
     patches = [fill_patch([ring], size) for ring in rings]
     areas = np.array([np.count_nonzero(patch.mask) for patch in patches])
-    candidates = _without_echoes(patches, areas, _stand_out(rings, areas, verdict.slope, size, settings), size)
+    candidates = _without_echoes(
+        patches, areas, _stand_out(rings, areas, verdict.slope, size, settings), size
+    )
     innermost = np.full(size[::-1], -1, np.int32)
     chosen: list[int] = []
     parents = []
@@ -35,7 +41,9 @@ def choose_objects(
         if np.mean(beneath >= 0) >= INSIDE:
             parent = int(np.bincount(beneath[beneath >= 0]).argmax())
             outer = chosen[parent]
-            clear = verdict.support[k] >= CLEAR_SUPPORT and verdict.slope[k] >= CLEAR_SLOPE * verdict.slope[outer]
+            clear = (
+                verdict.support[k] >= CLEAR_SUPPORT and verdict.slope[k] >= CLEAR_SLOPE * verdict.slope[outer]
+            )
             if settings.nested == "none" or (settings.nested == "clear" and not clear):
                 continue
         innermost[patches[k].window][patches[k].mask] = len(chosen)
@@ -64,7 +72,9 @@ def _depth(patch: Patch) -> np.ndarray:
     return np.asarray(distance / distance.max(initial=1))
 
 
-def _without_echoes(patches: Sequence[Patch], areas: Indices, wanted: Flags, size: tuple[int, int]) -> Indices:
+def _without_echoes(
+    patches: Sequence[Patch], areas: Indices, wanted: Flags, size: tuple[int, int]
+) -> Indices:
     """Of two outlines of one thing, such as the two sides of a drawn line, keep the earlier."""
     kept = np.zeros(len(patches), np.bool_)
     boxes = np.array([(p.left, p.top, p.left + p.mask.shape[1], p.top + p.mask.shape[0]) for p in patches])
@@ -93,5 +103,9 @@ def _stand_out(
 
     # Of an object that the border cuts, only a part can be measured.
     cut = np.array([ring.min() < 2 or (ring + 2 > size).any() for ring in rings])
-    large &= widths * np.where(cut, 2, 1) >= settings.smallest * typical(widths)
+    usual = typical(widths)
+    large &= widths * np.where(cut, 2, 1) >= max(
+        settings.smallest * usual, min(SPECK_WIDTH, SPECK_SHARE * usual)
+    )
+    large &= ~cut | (np.array([np.ptp(ring.clip(0, size), axis=0).min() for ring in rings]) >= SLIVER * usual)
     return np.asarray(large & (slopes >= settings.faintest * typical(slopes)))

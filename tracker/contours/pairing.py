@@ -29,7 +29,9 @@ class StrokeIndex:
             _find_near(snakes, self._middles, reach, facing, starts, found)
         stroke = self._order[found[: starts[-1]]]
         contour = np.repeat(np.arange(len(reach)), np.diff(starts))
-        return Pairs(starts, contour, stroke, _rivals(stroke), np.full(len(stroke), -np.inf), np.zeros(len(stroke)))
+        return Pairs(
+            starts, contour, stroke, _rivals(stroke), np.full(len(stroke), -np.inf), np.zeros(len(stroke))
+        )
 
 
 def _rivals(stroke: Indices) -> Indices:
@@ -44,7 +46,9 @@ def _rivals(stroke: Indices) -> Indices:
 
 
 @kernel
-def _find_near(snakes: Snakes, middles: Floats, reach: Floats, facing: bool, starts: Indices, found: Indices) -> None:
+def _find_near(
+    snakes: Snakes, middles: Floats, reach: Floats, facing: bool, starts: Indices, found: Indices
+) -> None:
     """Count the pairs into `starts`, and note as many as `found` has room for. `middles` is sorted by y."""
     points = snakes.points
     total = 0
@@ -62,7 +66,10 @@ def _find_near(snakes: Snakes, middles: Floats, reach: Floats, facing: bool, sta
                 if (points[k, i, 0] - x) ** 2 + (points[k, i, 1] - y) ** 2 > reach[k] ** 2:
                     continue
                 before = i - 1 if i else count - 1
-                along_x, along_y = points[k, i, 0] - points[k, before, 0], points[k, i, 1] - points[k, before, 1]
+                along_x, along_y = (
+                    points[k, i, 0] - points[k, before, 0],
+                    points[k, i, 1] - points[k, before, 1],
+                )
                 if not facing or middles[j, 2] * along_y > middles[j, 3] * along_x:
                     if total < len(found):
                         found[total] = j

@@ -55,10 +55,11 @@ def circles_on_arcs(
     return make_circles(centres[chosen], radii[chosen], settings.closed)
 
 
-def contours_along_chains(chains: Chains, explained: Flags, count: int, settings: SegmentSettings) -> Snakes:
-    """Contours laid along the chains with most left to explain. No circle bends into a horseshoe."""
-    left = np.add.reduceat(~explained, chains.starts[:-1], dtype=np.int64)
-    chosen = np.argsort(-left, kind="stable")[: min(count, np.count_nonzero(left))]
+def contours_along_chains(chains: Chains, count: int, settings: SegmentSettings) -> Snakes:
+    """Contours laid along the longest chains that bend enough to close. No circle becomes a horseshoe."""
+    gaps = np.hypot(*(chains.edges.points[chains.starts[:-1]] - chains.edges.points[chains.starts[1:] - 1]).T)
+    chosen = np.flatnonzero((gaps < 0.85 * chains.lengths) | (not settings.closed))
+    chosen = chosen[np.argsort(-chains.lengths[chosen], kind="stable")[:count]]
     steps = np.linspace(chains.starts[chosen], chains.starts[chosen + 1] - 1, MOST_POINTS, axis=1)
     points = chains.edges.points[np.rint(steps).astype(np.int64)]
     snakes = make_snakes(points, np.full(len(chosen), MOST_POINTS), settings.closed)

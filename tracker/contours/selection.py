@@ -18,8 +18,11 @@ from tracker.kernel import kernel
 DOUBT = 4.0
 """Pixels without an edge that every contour is charged, since a short one may fit by luck."""
 BORDER = 1.5
+FIT_POWER = 2.0
+SIZE_POWER = 0.0
+SLACK = 0.1
 FEEBLE = 0.3
-SLOPE_POWER = 0.2
+SLOPE_POWER = 0.3
 EXCUSE = 0.3
 BEHIND = 0.55
 LEAST_IN_VIEW = 0.25
@@ -49,14 +52,16 @@ class Verdict(NamedTuple):
     """For each of those, the share of what is in view that lies on strokes of its own."""
     slope: Floats
     """How steep the edges under it are."""
-    explained: Flags
-    """(P,): the edge points that a survivor accounts for."""
+    owner: Indices
+    """(P,): for each edge point, which of them accounts for it, or −1."""
 
 
 class Judge:
     """Holds contours against the edges of one picture."""
 
-    def __init__(self, edges: Edges, strokes: Strokes, shape: tuple[int, ...], settings: SegmentSettings) -> None:
+    def __init__(
+        self, edges: Edges, strokes: Strokes, shape: tuple[int, ...], settings: SegmentSettings
+    ) -> None:
         self._edges, self._settings = edges, settings
         self._stroke_of = owners(strokes.starts)
         self._size = np.array([shape[1], shape[0]])
@@ -73,27 +78,35 @@ class Judge:
         # Texture lends any contour a few edges, far fainter than those that it really rests on.
         leading = (slopes**2).sum(axis=1) / np.maximum(slopes.sum(axis=1), 1e-9)
         firm = slopes > FEEBLE * leading[:, None]
-        merit = (fit * firm).sum(axis=1) / extent * leading**SLOPE_POWER
-        hopeful = np.flatnonzero(self._plausible(snakes, in_view) & (firm.sum(axis=1) >= (1 - EXCUSE) * self._settings.support * extent))
-        claimed = np.zeros(self._stroke_of[-1] + 1, np.bool_)
+        merit = (
+            (fit**FIT_POWER * firm).sum(axis=1) / extent * leading**SLOPE_POWER * radii(snakes) ** SIZE_POWER
+        )
+        hopeful = np.flatnonzero(
+            self._plausible(snakes, in_view)
+            & (firm.sum(axis=1) >= (1 - EXCUSE) * self._settings.support * extent)
+        )
+        owner = np.full(self._stroke_of[-1] + 1, -1)
         covered = np.zeros(self._edge_at.shape, np.uint8)
         kept, support = [], []
         for k in hopeful[np.argsort(-merit[hopeful], kind="stable")]:
-            own = firm[k] & ~claimed[self._stroke_of[edge[k]]]
+            own = firm[k] & (owner[self._stroke_of[edge[k]]] < 0)
             count = np.count_nonzero(own)
             if count < (1 - EXCUSE) * self._settings.support * extent[k]:
                 continue
             columns, rows = snakes.points[k, : seen.shape[1]][seen[k]].astype(np.int64).T
             behind = covered[rows, columns] > 0
             excused = np.count_nonzero(behind & ~own[seen[k]]) if behind.mean() < BEHIND else 0
-            if count >= self._settings.support * (extent[k] - min(excused, EXCUSE * extent[k])) and len(kept) < most:
-                claimed[self._stroke_of[edge[k][own]]] = True
+            if (
+                count >= self._settings.support * (extent[k] - min(excused, EXCUSE * extent[k]))
+                and len(kept) < most
+            ):
+                owner[self._stroke_of[edge[k][own]]] = len(kept)
                 ring = snakes.points[k, : snakes.counts[k]].astype(np.int32)
                 cv2.fillPoly(covered, [ring], 1)
                 cv2.polylines(covered, [ring], True, 1, 3)
                 kept.append(k)
                 support.append(count / in_view[k])
-        return Verdict(np.array(kept, np.int64), np.array(support), leading[kept], claimed[self._stroke_of])
+        return Verdict(np.array(kept, np.int64), np.array(support), leading[kept], owner[self._stroke_of])
 
     def _plausible(self, snakes: Snakes, in_view: Indices) -> Flags:
         """Whether each contour is enough in view, not too large, and round something rather than flat on it."""
@@ -114,13 +127,15 @@ class Judge:
         seen = in_use(snakes) & inside[..., 0] & inside[..., 1]
         seen = seen[:, : snakes.counts.max(initial=1)].copy()
         evidence = Evidence(np.full(seen.shape, -1), np.zeros(seen.shape), seen)
-        slack = np.clip(0.1 * radii(snakes), 1.25 * self._settings.sigma, 4 * self._settings.sigma)
+        slack = np.clip(SLACK * radii(snakes), 1.25 * self._settings.sigma, 4 * self._settings.sigma)
         _match(snakes, self._edges, self._edge_at, slack, self._settings.alignment > 0, evidence)
         return evidence
 
 
 @kernel
-def _match(snakes: Snakes, edges: Edges, edge_at: Indices, slack: Floats, facing: bool, found: Evidence) -> None:
+def _match(
+    snakes: Snakes, edges: Edges, edge_at: Indices, slack: Floats, facing: bool, found: Evidence
+) -> None:
     """Find the edge point that best fits each contour point, within `slack` pixels and 35 degrees."""
     points = snakes.points
     for k in range(len(snakes.counts)):
@@ -132,7 +147,10 @@ def _match(snakes: Snakes, edges: Edges, edge_at: Indices, slack: Floats, facing
             before, after = (i + count - 1) % count, (i + 1) % count
             if not snakes.closed[k]:
                 before, after = max(i - 1, 0), min(i + 1, count - 1)
-            along_x, along_y = points[k, after, 0] - points[k, before, 0], points[k, after, 1] - points[k, before, 1]
+            along_x, along_y = (
+                points[k, after, 0] - points[k, before, 0],
+                points[k, after, 1] - points[k, before, 1],
+            )
             length = math.hypot(along_x, along_y) + 1e-9
             for row in range(max(int(y) - reach, 0), min(int(y) + reach + 1, edge_at.shape[0])):
                 for column in range(max(int(x) - reach, 0), min(int(x) + reach + 1, edge_at.shape[1])):

@@ -71,7 +71,7 @@ class SegmentSettings(Options, frozen=True):
 
     support: Share = 0.65
     """The share of a contour that must lie on edges which no better contour has."""
-    smallest: Share = 0.15
+    smallest: Share = 0.1
     """Objects narrower than this share of the typical one are outliers."""
     min_width: Share = 0.0
     """Objects narrower than this share of the picture's longer side are outliers."""
@@ -81,3 +81,7 @@ class SegmentSettings(Options, frozen=True):
     """Objects whose edges have less than this share of the typical one's slope are outliers."""
     nested: Literal["all", "clear", "none"] = "clear"
     """Which contours inside others are objects. Clear ones are complete, and not much fainter."""
+
+    @property
+    def is_free(self) -> bool:
+        return self.shape == "free" or not self.closed

@@ -36,7 +36,9 @@ def make_circles(centres: Floats, radii: Floats, closed: bool) -> Snakes:
 def take(snakes: Snakes, chosen: Indices | Flags) -> Snakes:
     """Copies of some of the contours."""
     *rows, proportions = snakes
-    return Snakes._make([*(row[chosen] for row in rows), np.append(proportions[:-1][chosen], proportions[-1])])
+    return Snakes._make(
+        [*(row[chosen] for row in rows), np.append(proportions[:-1][chosen], proportions[-1])]
+    )
 
 
 def join(groups: Sequence[Snakes]) -> Snakes:
@@ -82,6 +84,27 @@ def respace(snakes: Snakes, spacing: float, most: int) -> None:
             share = (i * snakes.spacing[k] - old[side, 2]) / (old[side + 1, 2] - old[side, 2])
             for axis in range(2):
                 points[k, i, axis] = old[side, axis] + share * (old[side + 1, axis] - old[side, axis])
+
+
+@kernel
+def untangle(snakes: Snakes) -> None:
+    """Reverse any stretch whose reversal shortens its contour. Without normals, an elastic net can knot."""
+    points = snakes.points
+    for k in range(len(snakes.counts)):
+        for i in range(snakes.counts[k] - 2):
+            for j in range(i + 2, snakes.counts[k] - (0 if snakes.closed[k] else 1)):
+                after = (j + 1) % snakes.counts[k]
+                now = _distance(points, k, i, i + 1) + _distance(points, k, j, after)
+                if _distance(points, k, i, j) + _distance(points, k, i + 1, after) < now - 1e-6:
+                    for step in range((j - i) // 2):
+                        for axis in range(2):
+                            a, b = (k, i + 1 + step, axis), (k, j - step, axis)
+                            points[a], points[b] = points[b], points[a]
+
+
+@kernel
+def _distance(points: Floats, k: int, i: int, j: int) -> float:
+    return math.sqrt((points[k, i, 0] - points[k, j, 0]) ** 2 + (points[k, i, 1] - points[k, j, 1]) ** 2)
 
 
 @kernel

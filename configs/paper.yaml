@@ -1,0 +1,14 @@
+# Silveira and Marques as published: whole strokes, no normals, no shape memory, circles only.
+segment:
+  stroke_length:
+  alignment: 0
+  outlier_constant: 0.15
+  outlier_limit:
+  spares: circles
+  edge_share: 0.2
+  sweeps: 10
+  rounds: 8
+  eliminate_every: 2
+  smallest: 0
+  faintest: 0
+  nested: all

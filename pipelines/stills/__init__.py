@@ -1,0 +1,1 @@
+"""Still pictures: reading them, and writing what `segment` finds in them."""

@@ -1,0 +1,97 @@
+"""The steps of a cold start, each against a known answer."""
+
+import cv2
+import numpy as np
+import pytest
+
+from tracker.contours.annealing import Annealer
+from tracker.contours.chains import cut_strokes, link_edges
+from tracker.contours.edges import find_edges
+from tracker.contours.model import Strokes
+from tracker.contours.pairing import StrokeIndex
+from tracker.contours.selection import sample_by_importance
+from tracker.contours.settings import SegmentSettings
+from tracker.contours.shapes import make_circles, make_snakes, outlines, remember_ellipses, respace, untangle
+
+SQUARE = np.array([[0, 0], [30, 0], [30, 30], [0, 30]], float)
+
+
+@pytest.fixture(scope="module")
+def chains():
+    picture = cv2.circle(np.zeros((100, 100), np.uint8), (50, 50), 30, 200, cv2.FILLED)
+    return link_edges(find_edges(picture, SegmentSettings()))
+
+
+def test_a_disc_gives_one_clockwise_chain_with_outward_normals(chains):
+    offsets = chains.edges.points - 50.5
+    assert len(chains.lengths) == 1
+    assert np.sum(offsets * chains.edges.normals, axis=1) == pytest.approx(30, abs=0.7)
+    assert (np.diff(np.unwrap(np.arctan2(offsets[:, 1], offsets[:, 0]))) > 0).all()
+
+
+def test_the_outlier_model_is_eq_5(chains):
+    whole = cut_strokes(chains, SegmentSettings(stroke_length=None, outlier_constant=0.1, outlier_limit=None))
+    assert whole.outlier_log_likelihood == pytest.approx(-0.1 * chains.lengths**2)
+    cut = cut_strokes(chains, SegmentSettings(stroke_length=6, outlier_limit=9))
+    assert np.diff(cut.starts) == pytest.approx(6, abs=1)
+    assert cut.outlier_log_likelihood.sum() == pytest.approx(-9 * chains.lengths[0])
+
+
+@pytest.mark.parametrize(("closed", "count"), [(True, 60), (False, 46)])
+def test_points_are_inserted_to_keep_their_spacing(closed, count):
+    snakes = make_snakes(SQUARE[None], [4], closed)
+    respace(snakes, 2.0, 256)
+    (line,) = outlines(snakes)
+    assert np.linalg.norm(np.diff(line, axis=0), axis=1) == pytest.approx([2] * (count - 1), abs=1e-4)
+    respace(snakes, 6.0, 256)
+    assert snakes.counts[0] == (20 if closed else 16)
+
+
+def test_a_knot_is_undone():
+    snakes = make_snakes(SQUARE[None, [0, 2, 1, 3]], [4], closed=True)
+    untangle(snakes)
+    assert np.array_equal(outlines(snakes)[0], SQUARE)
+
+
+def test_an_ellipse_remembers_itself():
+    snakes = make_circles(np.zeros((1, 2)), np.array([10.0]), closed=True)
+    snakes.points[:] = snakes.points @ [[2, 1], [0, 1]] + 50
+    remember_ellipses(snakes, 0.0)
+    assert snakes.remembered[0, :32] == pytest.approx(snakes.points[0, :32], abs=1e-6)
+
+
+def test_no_point_moves_further_than_the_cap(chains):
+    settings = SegmentSettings(stroke_length=None, outlier_limit=None, max_step=1.5)
+    snakes = make_circles(np.array([[50.0, 50.0]]), np.array([15.0]), closed=True)
+    stages = []
+    Annealer(cut_strokes(chains, settings), settings, lambda s: stages.append(outlines(s)[0])).compete(
+        snakes, [0.4]
+    )
+    assert np.linalg.norm(np.diff(stages, axis=0), axis=2).max() == pytest.approx(1.5, rel=0.03)
+
+
+def test_sampling_keeps_every_contour_that_has_its_share():
+    snakes = make_circles(np.zeros((4, 2)), np.ones(4), closed=True)
+    snakes.proportions[:] = 0.4, 0.0, 0.05, 0.05, 0.5
+    for seed in range(5):
+        assert list(np.bincount(sample_by_importance(snakes, 10, np.random.default_rng(seed)))) == [
+            8,
+            0,
+            1,
+            1,
+        ]
+
+
+def test_the_index_finds_the_pairs_that_a_full_search_does():
+    random = np.random.default_rng(0)
+    points = random.uniform(0, 100, (2000, 2))
+    snakes = make_circles(random.uniform(0, 100, (9, 2)), random.uniform(5, 30, 9), closed=True)
+    index = StrokeIndex(Strokes(points, np.zeros_like(points), np.arange(2001), np.zeros(2000)))
+    pairs = index.pair_up(snakes, np.full(9, 6.0), facing=False)
+    near = np.linalg.norm(snakes.points[:, :32, None] - points, axis=3).min(axis=1) <= 6
+    assert sorted(zip(pairs.contour, pairs.stroke, strict=True)) == sorted(map(tuple, np.argwhere(near)))
+    for pair, stroke in enumerate(pairs.stroke):
+        ring = [pair]
+        while pairs.rival[ring[-1]] != pair:
+            ring.append(pairs.rival[ring[-1]])
+        assert sorted(ring) == list(np.flatnonzero(pairs.stroke == stroke))
