@@ -230,7 +230,7 @@ def _open(path: Path) -> InputContainer:
 def nominal_rate(stream: Any) -> Fraction:
     """The nominal rate. Some headers give the ticks of their clock instead."""
     rates = (as_fraction(stream.guessed_rate), as_fraction(stream.average_rate))
-    return next((rate for rate in rates if rate and rate < 1000), ASSUMED_RATE)
+    return next((rate for rate in rates if rate and 0.001 <= rate < 1000), ASSUMED_RATE)
 
 
 def as_fraction(rational: Any) -> Fraction | None:

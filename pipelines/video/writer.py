@@ -21,7 +21,7 @@ KEYFRAME_SECONDS = 2
 SOUND_DELAY = 2.0
 """Seconds by which a source's sound may trail its pictures before it is taken to be missing."""
 
-_LONGEST_TICKS = 1 << 30  # of one picture: MP4 keeps durations in 32 bits
+_LONGEST_SHOWING = 4 * 3600  # seconds, of one picture: MP4 keeps durations in 32 bits
 _MUXING = {
     # Fragments of a second, each on disk at once. A clean close turns them into an ordinary MP4.
     "movflags": "hybrid_fragmented+frag_keyframe+delay_moov",
@@ -77,7 +77,7 @@ class VideoWriter:
             codec.colorspace, codec.color_range = pixels.colorspace, pixels.color_range
             codec.color_primaries, codec.color_trc = pixels.color_primaries, pixels.color_trc
         ticks = max(round((picture.time - self._origin) * self._scale), self._latest + 1)
-        if (excess := ticks - self._latest - _LONGEST_TICKS) > 0:
+        if (excess := ticks - self._latest - _LONGEST_SHOWING * self._scale) > 0:
             self._origin += excess / self._scale
             ticks -= excess
         pixels.pts, pixels.time_base, pixels.pict_type = ticks, self._time_base, PictureType.NONE
