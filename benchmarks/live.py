@@ -139,7 +139,7 @@ class Parade(Feed):
         began = time.monotonic()
         for number, image in enumerate(islice(cycle(images), self._frames), 1):
             self.turn.acquire()
-            pixels = av.VideoFrame.from_ndarray(image.copy(), format="yuv420p")
+            pixels = av.VideoFrame.from_ndarray(image.astype(np.uint8), format="yuv420p")
             self._deliver(Picture(pixels, began + number / 10), time.monotonic())
             if number % (self._frames // 20) == 0:
                 self.readings.append((number, psutil.Process().memory_info().rss / 1e6, time.monotonic()))

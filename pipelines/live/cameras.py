@@ -49,7 +49,7 @@ def load_cameras(text: str, configs: Sequence[str] = (), overrides: Sequence[str
         raise Misuse(f"{path} lists no cameras. Under `cameras:`, give each a name and a `source:`")
     if len({name.casefold() for name in entries}) < len(entries):
         raise Misuse(f"{path}: two cameras' names differ only in case, so they could share a folder")
-    cameras = []
+    cameras: list[Camera] = []
     for name, own in entries.items():
         if not _FOLDER_NAME.fullmatch(name):
             raise Misuse(

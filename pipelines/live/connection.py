@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import cast
 
 import av
 from av.container import InputContainer
@@ -60,8 +61,8 @@ def packets(container: InputContainer) -> Iterator[Packet]:
 
 def has_timestamps(container: InputContainer) -> bool:
     """For MJPEG and other bare streams, FFmpeg invents 25 frames a second."""
-    name = container.format.name
-    return not (container.format.flags & Flags.no_timestamps.value or name.endswith("pipe"))
+    is_bare = container.format.flags & cast(int, Flags.no_timestamps.value)
+    return not (is_bare or container.format.name.endswith("pipe"))
 
 
 def comes_in_bulk(container: InputContainer) -> bool:

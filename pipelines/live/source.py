@@ -42,7 +42,7 @@ class Source:
         if text.isdecimal() or text.startswith(("/dev/video", "/dev/v4l/", "video=")):
             return cls("webcam", f"webcam {text}", text)
         path = folder / os.path.expanduser(text)  # noqa: PTH111 (pathlib raises for an unknown user)
-        if not text or not path.exists():
+        if not text or not os.path.exists(path):  # noqa: PTH110 (pathlib's errors would repeat the text)
             raise Failure(f"{_masked(text)}: no such file. A camera's address begins like rtsp:// or http://")
         return cls("file", str(path), str(path.absolute()))
 
