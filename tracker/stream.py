@@ -43,7 +43,7 @@ class Tracker:
         if not samples:
             return
         samples = like_the_first(samples)
-        model = piece_together([sample.picture for sample in samples], self.settings.background.remove_ghosts)
+        model = piece_together([sample.picture for sample in samples])
         self._begin(self._first, model, samples[0].time, samples[-1].time - samples[0].time)
         for _ in range(2):
             self._learner._specimens.clear()

@@ -1,4 +1,8 @@
-"""The empty scene, pieced together from pictures in which it is never empty."""
+"""The empty scene, pieced together from pictures in which it is never empty.
+
+A median keeps whoever stands for half the time. Here each place takes the colour that lasts, in still
+surroundings, and that is not one of the colours seen walking about.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -7,78 +11,96 @@ from typing import cast
 import cv2
 import numpy as np
 
-from tracker.arrays import Bytes, Plane
-from tracker.background.gaussian import Gaussians
-from tracker.background.ghosts import seams
-from tracker.blobs import Blobs
-from tracker.picture import Picture
 from tracker._tune import T
+from tracker.arrays import Bytes, Flags, Plane
+from tracker.background.gaussian import Gaussians
+from tracker.kernel import kernel
+from tracker.picture import Picture
 
-MOST_SAMPLES = 60
-"""Keeps the sum of a pixel's weights within a byte."""
-STILL_WEIGHT = 4
-DIFFERENT = 12
-
-
-def piece_together(samples: Sequence[Picture], remove_ghosts: bool) -> Gaussians:
-    """A median that favours still samples; then what stood for long is swapped for what lies behind it."""
-    stillness = _stillness(samples)
-    weights = [np.where(still, np.uint8(STILL_WEIGHT), np.uint8(1)) for still in stillness]
-    halved = [np.ascontiguousarray(weight[::2, ::2]) for weight in weights]
-    luma = _quantile([sample.luma for sample in samples], weights, 0.5)
-    chroma = np.stack(
-        [_quantile([sample.chroma[plane] for sample in samples], halved, 0.5) for plane in (0, 1)]
-    )
-    scene = Picture(luma, chroma)
-    if remove_ghosts:
-        for _ in range(T.get("fuse", 1)):
-            for sample, still in zip(samples, stillness, strict=True):
-                _take_smoother_regions(scene, sample, still)
-    model = Gaussians.around(scene, 0.0)
-    model.luma_variance[:] = _variance([sample.luma for sample in samples], luma)
-    for plane in (0, 1):
-        model.chroma_variance[:] += _variance([sample.chroma[plane] for sample in samples], chroma[plane])
-    return model
+THUMBNAIL_WIDTH = 160
+MOVED = 10
+"""This and the next two are colour differences, summed over Y, U and V."""
+SAME = 8
+ALIKE = 20
+MOVING_VOTE = 0.25
+WIDEST_DEVIATION = 25
 
 
-def _stillness(samples: Sequence[Picture]) -> list[Bytes]:
-    """Where each sample looks like the one before it or the one after."""
-    alike = [_difference(a, b) < T.get("still", 6) for a, b in pairwise(samples)] or [samples[0].luma >= 0]
-    return [(before | after).view(np.uint8) for before, after in pairwise([alike[0], *alike, alike[-1]])]
+def piece_together(samples: Sequence[Picture]) -> Gaussians:
+    """Gaussians from up to 255 aligned pictures."""
+    height, width = samples[0].luma.shape
+    factor = max(2, round(width / THUMBNAIL_WIDTH))
+    size = max(width // factor, 1), max(height // factor, 1)
+    thumbnails = np.array([[_shrunk(plane, size) for plane in sample.planes] for sample in samples])
+    chosen = _show_the_scene(thumbnails)
+    planes = list(zip(*(sample.planes for sample in samples), strict=True))
+    luma, u, v = (_mean(plane, chosen) for plane in planes)
+    return Gaussians(luma, np.stack([u, v]), _variance(planes[0]), _variance(planes[1]) + _variance(planes[2]))
 
 
-def _difference(a: Picture, b: Picture) -> Bytes:
-    return cast(Bytes, cv2.blur(cv2.absdiff(a.luma, b.luma), (5, 5)))
+def _shrunk(plane: Bytes, size: tuple[int, int]) -> Bytes:
+    return cast(Bytes, cv2.resize(cv2.resize(plane, (2 * size[0], 2 * size[1])), size))
 
 
-def _take_smoother_regions(scene: Picture, sample: Picture, still: Bytes) -> None:
-    differs = (_difference(scene, sample) > T.get("diff", DIFFERENT)).view(np.uint8) & still
-    blobs = Blobs.of(differs)
-    pasted, kept = seams(blobs, sample.luma, scene.luma.astype(np.float32))
-    smoother = (blobs.areas > T.get("minarea", 30)) & (pasted < T.get("seam", 0.8) * kept)
-    if smoother.any():
-        region = np.zeros_like(differs)
-        blobs.paint(smoother, region, 1)
-        region = cast(Bytes, cv2.dilate(region, np.ones((3, 3), np.uint8)))
-        cv2.copyTo(sample.luma, region, scene.luma)
-        np.copyto(scene.chroma, sample.chroma, where=region[::2, ::2].view(np.bool_))
+def _show_the_scene(thumbnails: Bytes) -> Flags:
+    """For each sample and place, whether it shows the empty scene."""
+    steps = np.array([_distance(a, b) for a, b in pairwise([thumbnails[0], *thumbnails, thumbnails[-1]])])
+    steps[0], steps[-1] = steps[1], steps[-2]
+    moving = np.minimum(steps[:-1], steps[1:]) > MOVED
+    votes = np.where(moving, np.float32(MOVING_VOTE), np.float32(1))
+    support = np.ones_like(votes)
+    _count_support(thumbnails.reshape(len(votes), 3, -1), votes.reshape(len(votes), -1), support.reshape(len(votes), -1))
+    scores = np.log(support) - T.get("cp", 1.0) * _restlessness(thumbnails, moving)
+    for score, moves in zip(scores, moving, strict=True):
+        score[:] = cv2.blur(score - T.get("mo", 4) * cv2.blur(moves.astype(np.float32), (9, 9)), (T.get("pool", 7),) * 2)
+    best = np.take_along_axis(thumbnails, scores.argmax(axis=0)[None, None], axis=0)[0]
+    return np.array([_distance(thumbnail, best) < ALIKE for thumbnail in thumbnails])
 
 
-def _variance(planes: Sequence[Bytes], mean: Bytes) -> Plane:
-    """From the smallest third of the residuals, which are the background's even where it is mostly hidden."""
-    residuals = [cast(Bytes, cv2.absdiff(plane, mean)) for plane in planes]
-    third = _quantile(residuals, [np.ones_like(mean)] * len(planes), 1 / 3)
-    deviation = cv2.blur(cv2.medianBlur(third, 5).astype(np.float32), (5, 5)) / 0.43
-    return cast(Plane, np.minimum(deviation, T.get("maxdev", 25)) ** 2)
+def _distance(a: Bytes, b: Bytes) -> Bytes:
+    y, u, v = np.maximum(a, b) - np.minimum(a, b)
+    return cast(Bytes, cv2.add(y, cv2.add(u, v)))
 
 
-def _quantile(planes: Sequence[Bytes], weights: Sequence[Bytes], share: float) -> Bytes:
-    """Each pixel's weighted quantile, found a bit at a time, which is far faster than sorting."""
-    wanted = (np.sum(weights, axis=0, dtype=np.uint8) * np.float32(share)).astype(np.uint8)
-    quantile = np.zeros_like(planes[0])
-    for bit in (128, 64, 32, 16, 8, 4, 2, 1):
-        trial, below = quantile | np.uint8(bit), np.zeros_like(quantile)
-        for plane, weight in zip(planes, weights, strict=True):
-            below += weight * (plane < trial).view(np.uint8)
-        quantile |= np.uint8(bit) * (below <= wanted).view(np.uint8)
-    return quantile
+def _restlessness(thumbnails: Bytes, moving: Flags) -> Plane:
+    """The log of how often each pixel's colour is seen moving, anywhere in the picture."""
+    y, u, v = thumbnails.swapaxes(0, 1).astype(np.int16)
+    colours = (y >> 4 << 10 | u >> 3 << 5 | v >> 3).astype(np.intp)
+    usual = moving.mean() + 1e-3
+    seen, moved = (np.bincount(some, minlength=1 << 14) for some in (colours.ravel(), colours[moving]))
+    return cast(Plane, np.log((moved + 50 * usual) / (seen + 50) + 0.3 * usual).astype(np.float32)[colours])
+
+
+@kernel
+def _count_support(colours: Bytes, votes: Plane, support: Plane) -> None:
+    """Add to each sample the votes of all those with the same colour at that place."""
+    for a in range(len(colours)):
+        for b in range(len(colours)):
+            for place in range(colours.shape[2]):
+                distance = np.float32(0)
+                for channel in range(3):
+                    distance += abs(np.float32(colours[a, channel, place]) - np.float32(colours[b, channel, place]))
+                support[a, place] += votes[b, place] * max(np.float32(1) - distance / np.float32(SAME), np.float32(0))
+
+
+def _mean(planes: Sequence[Bytes], chosen: Flags) -> Plane:
+    size = planes[0].shape[::-1]
+    total = np.zeros(planes[0].shape, np.uint16)
+    for plane, where in zip(planes, chosen.view(np.uint8), strict=True):
+        total += plane * cv2.resize(where, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    count = cv2.resize(chosen.sum(axis=0, dtype=np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
+    return cast(Plane, total.astype(np.float32) / count.astype(np.float32))
+
+
+def _variance(planes: Sequence[Bytes]) -> Plane:
+    """From the smallest third of the changes between samples, which are the scene's own even in a crowd."""
+    changes = [cv2.absdiff(a, b)[::2, ::2].copy() for a, b in pairwise(planes)]
+    if not changes:
+        return np.zeros(planes[0].shape, np.float32)
+    third = np.zeros_like(changes[0])
+    for bit in (32, 16, 8, 4, 2, 1):  # far faster than sorting
+        below = np.sum([change < (third | bit) for change in changes], axis=0, dtype=np.uint8)
+        third |= np.uint8(bit) * (below <= len(changes) // 3)
+    # A third of the differences of two normal draws are within 0.61 deviations.
+    deviation = cv2.blur(cv2.medianBlur(third, 3).astype(np.float32), (3, 3)) / 0.61
+    return cast(Plane, cv2.resize(np.minimum(deviation, WIDEST_DEVIATION) ** 2, planes[0].shape[::-1]))

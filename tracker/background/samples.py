@@ -8,13 +8,13 @@ import numpy as np
 
 from tracker.arrays import Bytes
 from tracker.background.camera import Camera
-from tracker.background.empty_scene import MOST_SAMPLES
 from tracker.background.gaussian import Gaussians
 from tracker.background.light import Light
 from tracker.background.shake import steadied
 from tracker.frame import Frame
 from tracker.picture import Picture, reduction_for
 
+MOST_SAMPLES = 60
 CLOSEST = 0.11
 """Seconds between samples, at the least."""
 

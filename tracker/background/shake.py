@@ -1,5 +1,7 @@
 """Where the camera points, judged by the scene's strongest edges. Their signs outlast any change of light."""
 
+from typing import cast
+
 import cv2
 import numpy as np
 
@@ -12,7 +14,8 @@ FAINTEST_EDGE = 12
 FEWEST_LANDMARKS = 25
 REACH = 0.03
 """The furthest shift that is followed, as a share of the picture's width."""
-SAME_VIEW = 0.42
+MOSTLY_CHANGED = 0.3
+SAME_VIEW = 0.5
 """The least agreement of a view with itself; two unrelated views agree to about 0.25."""
 
 
@@ -25,6 +28,7 @@ class Landmarks:
         margin, cell = self._reach + 2, max(width // CELLS_ACROSS, 4)
         rows, columns = max((height - 2 * margin) // cell, 0), max((width - 2 * margin) // cell, 0)
         inner = np.s_[margin : margin + rows * cell, margin : margin + columns * cell]
+        self._thumbnail = _thumbnail(scene)
         found = []
         for dx, dy in ((1, 0), (0, 1)):
             contrast = cv2.Sobel(scene, cv2.CV_32F, dx, dy, ksize=1)
@@ -50,7 +54,17 @@ class Landmarks:
             far = _search(luma, edges, far_x, far_y, 1, self._reach)
             if far[2] > agreement + 0.1:
                 x, y, agreement = far
-        return (x, y) if agreement >= SAME_VIEW and max(abs(x), abs(y)) < self._reach else None
+        if agreement >= SAME_VIEW:
+            return (x, y) if max(abs(x), abs(y)) < self._reach else None
+        # The landmarks may have been waves or walkers; a new view changes the broad picture too.
+        now = _thumbnail(luma)
+        changed = np.abs(now * np.median(self._thumbnail / now) - self._thumbnail) > FAINTEST_EDGE
+        return None if changed.mean() > MOSTLY_CHANGED else (0, 0)
+
+
+def _thumbnail(luma: Bytes | Plane) -> Plane:
+    sampled = cv2.resize(luma, (192, 144)).astype(np.float32)
+    return cast(Plane, cv2.resize(sampled, (32, 24), interpolation=cv2.INTER_AREA) + 1)
 
 
 def steadied(picture: Picture, shift: tuple[int, int]) -> Picture:

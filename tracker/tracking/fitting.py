@@ -64,10 +64,10 @@ def _place(
         w * T.get("sm", 1.0),
         w * T.get("sb", 0.7),
         T.get("sh", 0.7),
-        settings.use_depth,
+        settings.use_depth, T.get("camo", 0.5), T.get("pw", 1.0),
     )
-    poses, sharpness = figures.poses, np.empty((len(figures), 2))
-    spread = np.sqrt(figures.covariance[:, (0, 1), (0, 1)], order="C")
+    poses, sharpness = figures.poses, np.empty((len(figures), 3))
+    spread = np.linalg.inv(figures.covariance[:, [[0], [1], [3]], [0, 1, 3]])
     looks = regions.Looks(figures.occupancy, figures.colours)
     cover = np.zeros_like(view.mask)
     regions.place(view, looks, scoring, order, figures.shape, spread, poses, sharpness, snakes.hidden, cover)
@@ -86,14 +86,13 @@ def _move(
     """Move each contour as a whole, under the prediction and what its inside said, and correct its filter."""
     sizes = figures.sizes
     inside = np.zeros((len(figures), 4, 4))
-    inside[:, (0, 1), (0, 1)] = T.get("sharp", 1.0) * sharpness
+    sx, sf, st = T.get("sharp", 1.0) * sharpness.T
+    st = st * T.get("sv", 1.0); sf = sf * T.get("sv", 1.0)
+    inside[:, 0, 0], inside[:, 1, 1], inside[:, 3, 3] = sx, sf + st, st
+    inside[:, 1, 3] = inside[:, 3, 1] = -st
     precision = np.linalg.inv(figures.covariance[:, :4, :4]) + inside
     edge_precision = np.repeat((T.get("ed", 0.06) * sizes[:, None]) ** -2, POINTS, axis=1)
     moving = Poses(figures.shape, poses, poses.copy(), precision, edge_precision, np.empty_like(inside))
-    # The search moved only x and the feet; width and height go with them as the prediction correlates them.
-    moving.prior[:, 2:] -= np.linalg.solve(
-        precision[:, 2:, 2:], precision[:, 2:, :2] @ (poses - figures.state[:, :4])[:, :2, None]
-    )[:, :, 0]
     for index, sigma in enumerate(T.get("sig", (0.05, 0.04, 0.03))):
         snakes.sigma[:] = np.maximum(sigma * sizes, 1.0)
         if index == 0:

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tracker._tune import T
 from tracker.arrays import Bytes
 from tracker.frame import Frame
 from tracker.results import Event, Moment, Track
@@ -68,6 +69,7 @@ class Hindsight:
 
     def _publish(self, time: float, tracks: list[Track], events: Sequence[Event], ended: list[int]) -> Moment:
         happened = list(events)
+        tracks = [t for t in tracks if t.box[3] > 0 and t.box[2] > 0 and (T.get("edge", 0.0) * t.box[2] < t.feet[0] < self._tracker._size[0] - T.get("edge", 0.0) * t.box[2])]
         for track in tracks:
             if track.id not in self._ids:
                 self._ids[track.id] = self.next_id

@@ -28,7 +28,7 @@ def predict(figures: Figures, scale: Scale | None, agility: float, elapsed: floa
     if scale is not None:
         # Height follows the feet, and drifts toward the likely one; so does the width.
         likely = scale.height_at(state[:, X], state[:, FEET])
-        growth = elapsed * people * (likely > scale.least_height)
+        growth = elapsed * people * (likely > scale.least_height / 2)
         transition[:, HEIGHT, SPEED_X:] = growth[:, None] * scale.plane[:2]
         transition[:, WIDTH, SPEED_X:] = scale.aspect * transition[:, HEIGHT, SPEED_X:]
         for side, usual, seconds in (
@@ -50,6 +50,10 @@ def predict(figures: Figures, scale: Scale | None, agility: float, elapsed: floa
     )
     thing = (0.15, 0.15, 0.3, 0.3, agility, agility)
     diffusion = (np.where(people[:, None], person, thing) * figures.sizes[:, None]) ** 2
+    if scale is not None and T.get("geo", 1):
+        diffusion[people, SPEED_Y] = diffusion[people, SPEED_X] * np.clip(T.get("geo", 1) * likely[people] / (scale.plane[1] * scale.picture_width + 1e-9), 0.05, 1) ** 2
+    transition[:, SPEED_Y, SPEED_Y] = np.where(people, np.exp(-elapsed / T.get("tvy", 3.0)), 1)
+    transition[:, SPEED_X, SPEED_X] = np.where(people, np.exp(-elapsed / T.get("tvx", 30.0)), 1)
     noise = diffusion[:, :, None] * np.eye(6) * elapsed
     for place, speed in ((X, SPEED_X), (FEET, SPEED_Y)):
         noise[:, place, place] += diffusion[:, speed] * elapsed**3 / 3

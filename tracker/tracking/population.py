@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from tracker._tune import T
@@ -17,7 +18,7 @@ from tracker.tracking.identities import Identities
 from tracker.tracking.scale import Scale
 from tracker.tracking.settings import TrackingSettings
 from tracker.tracking.shapes import boxes_of, placed, size_of
-from tracker.tracking.vacancies import best_vacancy
+from tracker.tracking.vacancies import best_vacancy, judge
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,7 @@ class Population:
         self._smallest = smallest
         self._identities = Identities(settings)
         self._last_serial = 0
+        self._reconsidered_at = -np.inf
         self.figures = Figures.none()
         self.scale: Scale | None = None
 
@@ -77,7 +79,7 @@ class Population:
         things.follow(figures, foreground, claims)
         alive = self._survivors(found, seen, time) & self._confirm(found, seen, time)
         if self.scale is not None:
-            self._reconsider(foreground, found, claims, alive, self.scale)
+            self._reconsider(foreground, found, claims, alive, self.scale, time)
 
         order = found.order[::-1][alive[found.order[::-1]]]
         census = Census(
@@ -107,6 +109,7 @@ class Population:
     def _note_sightings(self, found: Fit, claims: Claims, time: float, elapsed: float) -> Flags:
         figures = self.figures
         seen = (found.filled > T.get("sn", 0.25)) & (found.filled > T.get("sr", 0.45) * found.in_sight)
+        seen |= (figures.id > 0) & (found.its_own > T.get("so", 0.15)) & (found.filled > T.get("sr2", 0.2) * found.in_sight)
         seen &= (figures.id > 0) | (found.its_own > T.get("own", 0.25))
         was_seen = figures.seen_at >= time - elapsed - 1e-9
         if (vanished := was_seen & ~seen & (figures.id > 0) & (found.in_picture > 0.6)).any():
@@ -134,7 +137,8 @@ class Population:
         together = np.where(
             shift[:, :2] * shift[:, 2:] > 0, np.minimum(abs(shift[:, :2]), abs(shift[:, 2:])), 0
         )
-        moved = together.max(axis=1) > np.maximum(T.get("mv", 0.12) * figures.sizes, 0.3 * self._smallest)
+        far = np.where(figures.is_person | (figures.id > 0) | (self.scale is None), T.get("mv", 0.12), T.get("mvt", 1.0))
+        moved = together.max(axis=1) > np.maximum(far * figures.sizes, 0.3 * self._smallest)
         standing = figures.is_person & (figures.seen_for > T.get("stand", 1.5)) & (found.its_own > 0.7)
         ready = (
             (figures.id == 0) & seen & (figures.seen_for >= self._settings.confirm_after) & (moved | standing)
@@ -148,20 +152,33 @@ class Population:
         figures.origin[moved], figures.moved_at[moved] = boxes[moved], time
         return kept
 
-    def _reconsider(
-        self, foreground: Foreground, found: Fit, claims: Claims, alive: Flags, scale: Scale
-    ) -> None:
-        """A thing that turns out to hold a person becomes one."""
+    def _reconsider(self, foreground: Foreground, found: Fit, claims: Claims, alive: Flags, scale: Scale, time: float) -> None:
+        """A thing that turns out to hold a person becomes one, and a person who fits badly is fitted afresh."""
         figures = self.figures
-        for k in np.flatnonzero(~figures.is_person & alive).tolist():
-            if any(
-                births.is_vehicle(foreground, blob, scale)
-                for blob in np.flatnonzero(claims.holds[k]).tolist()
-            ):
+        if time - self._reconsidered_at < T.get("rec", 0.15):
+            return
+        self._reconsidered_at = time
+        loose = np.bincount(claims.sources, claims.unexplained, claims.holds.shape[1])
+        doubtful = ~figures.is_person | (found.filled < T.get("df", 0.75) * found.in_sight) | (claims.holds @ loose > 4)
+        for k in np.flatnonzero(doubtful & alive & (found.filled > 0.2)).tolist():
+            is_person = figures.is_person[k]
+            if not is_person and any(births.is_vehicle(foreground, blob, scale) for blob in np.flatnonzero(claims.holds[k]).tolist()):
                 continue
             others = (found.cover > (found.owners == k + 1)).view(np.uint8)
-            vacancy = best_vacancy(foreground.mask, others, scale, boxes_of(figures.poses[k]))
-            if vacancy is not None and births.is_person(vacancy):
-                births.make_person(figures, k, scale)
-                figures.state[k, :4] = vacancy.pose
-                figures.colours[k] = 0
+            pose = figures.poses[k]
+            box = boxes_of(pose)
+            if is_person:
+                box += (0.2 * pose[2], 0, -0.2 * pose[2], T.get("ext2", 0.6) * pose[3])
+            vacancy = best_vacancy(foreground.mask, others, scale, box)
+            if vacancy is None or not births.is_person(vacancy):
+                continue
+            if is_person:
+                now = judge(foreground.mask, others, scale, pose)
+                change = abs(np.log(vacancy.pose[3] / pose[3]))
+                if change < T.get("chg", 0.15) or vacancy.gain - now.gain < T.get("marg", 0.25) * max(vacancy.pose[3], pose[3]) ** 2:
+                    continue
+            births.make_person(figures, k, scale)
+            figures.state[k, :4] = vacancy.pose
+            figures.state[k, 5] = 0
+            figures.colours[k] = 0
+            cv2.fillPoly(found.cover, [placed(figures.shape[k : k + 1] * (1.2, 1), figures.poses[k : k + 1])[0].astype(np.int32)], 1)

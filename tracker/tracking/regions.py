@@ -49,6 +49,8 @@ class Scoring(NamedTuple):
     shared: float
     """The share left of these earnings where a further contour would explain the cell as well."""
     depth: bool
+    camouflage: float
+    power: float
 
 
 @kernel
@@ -58,7 +60,7 @@ def place(
     scoring: Scoring,
     order: Indices,
     shapes: Floats,
-    spread: Floats,
+    prior: Floats,
     poses: Floats,
     sharpness: Floats,
     hidden: Flags,
@@ -75,7 +77,7 @@ def place(
     for k in order:
         _add_cover(cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), -1)
         count = _list_cells(looks, k, poses[k], cells)
-        _search(view, cover, cells[:count], scoring, spread[k], poses[k], sharpness[k])
+        _search(view, cover, cells[:count], scoring, prior[k], poses[k], sharpness[k])
         for i in range(shapes.shape[1]):
             x, y = poses[k, 0] + shapes[k, i, 0] * poses[k, 2], poses[k, 1] + shapes[k, i, 1] * poses[k, 3]
             hidden[k, i] = scoring.depth and _is_inside(x, y, cover) and cover[int(y), int(x)] >= IN_FRONT
@@ -103,55 +105,65 @@ def _list_cells(looks: Looks, k: int, pose: Floats, cells: Plane) -> int:
 
 @kernel
 def _search(
-    view: View, cover: Bytes, cells: Plane, scoring: Scoring, spread: Floats, pose: Floats, sharpness: Floats
+    view: View, cover: Bytes, cells: Plane, scoring: Scoring, prior: Floats, pose: Floats, sharpness: Floats
 ) -> None:
-    """A grid over the prediction's uncertainty, then a finer one round the best place."""
-    best_x, best_y, best, peak = pose[0], pose[1], -np.inf, 0.0
+    """A grid over the prediction's uncertainty, then ever smaller steps of the sides, the feet and the head.
+
+    `prior` is the precision of x, feet and height. So is `sharpness`, which is the curvature of the score.
+    """
     cell_x, cell_y = pose[2] / COLUMNS, pose[3] / ROWS
-    across, down = min(int(3 * spread[0] / cell_x + 1), 8), min(int(2.5 * spread[1] / cell_y + 1), 5)
-    step_x, step_y = cell_x, cell_y
-    for _ in range(3):
-        centre_x, centre_y = best_x, best_y
-        for row in range(-down, down + 1):
-            for column in range(-across, across + 1):
-                x, y = centre_x + column * step_x, centre_y + row * step_y
-                surprise = ((x - pose[0]) / spread[0]) ** 2 + ((y - pose[1]) / spread[1]) ** 2
-                if scoring.foreground + scoring.match - surprise / 2 > best:
-                    score = _score(view, cover, cells, scoring, x, y)
-                    if score - surprise / 2 > best:
-                        best_x, best_y, best, peak = x, y, score - surprise / 2, score
-        step_x, step_y, across, down = step_x / 2, step_y / 2, 1, 1
-    pose[0], pose[1] = best_x, best_y
-    for axis in range(2):
-        dx, dy = (1.5 * cell_x, 0.0) if axis == 0 else (0.0, 1.5 * cell_y)
+    growth = -prior[1, 2] / prior[2, 2]  # of the height, as the feet come nearer
+    across = min(int(3 / math.sqrt(prior[0, 0]) / cell_x + 1), 8)
+    down = min(int(2.5 / math.sqrt(prior[1, 1] + growth * prior[1, 2]) / cell_y + 0.5), 5)
+    best = (-np.inf, 0.0, 0.0, 0.0)
+    for row in range(-down, down + 1):
+        for column in range(-across, across + 1):
+            best = _better(view, cover, cells, scoring, prior, pose, best, column * cell_x, row * cell_y, row * cell_y * growth)
+    for step in (1.0, 0.5, 0.25):
+        for sign in (-step, step):
+            for move in ((sign * cell_x / 2, 0.0, 0.0), (0.0, sign * cell_y, sign * cell_y), (0.0, 0.0, sign * cell_y)):
+                best = _better(view, cover, cells, scoring, prior, pose, best, best[1] + move[0], best[2] + move[1], best[3] + move[2])
+    x, feet, zoom = pose[0] + best[1], pose[1] + best[2], max(1 + best[3] / pose[3], 0.5)
+    peak = _score(view, cover, cells, scoring, x, feet, zoom)
+    for axis in range(3):
+        dx, dy, dh = (1.5 * cell_x, 0.0, 0.0) if axis == 0 else (0.0, 1.5 * cell_y * (axis == 1), 1.5 * cell_y)
         drop = 2 * peak
         for sign in (-1, 1):
-            drop -= _score(view, cover, cells, scoring, best_x + sign * dx, best_y + sign * dy)
-        sharpness[axis] = max(drop, 0.0) / (dx + dy) ** 2
+            drop -= _score(view, cover, cells, scoring, x + sign * dx, feet + sign * dy, zoom + sign * dh / pose[3])
+        sharpness[axis] = max(drop, 0.0) / (dx + dh) ** 2
+    pose[0], pose[1], pose[2], pose[3] = x, feet, zoom * pose[2], zoom * pose[3]
 
 
 @kernel
-def _score(view: View, cover: Bytes, cells: Plane, scoring: Scoring, x: float, y: float) -> float:
+def _better(
+    view: View, cover: Bytes, cells: Plane, scoring: Scoring, prior: Floats, pose: Floats, best: tuple[float, float, float, float], dx: float, dy: float, dh: float
+) -> tuple[float, float, float, float]:
+    surprise = (prior[0, 0] * dx * dx + prior[1, 1] * dy * dy + prior[2, 2] * dh * dh) / 2 + prior[1, 2] * dy * dh
+    if scoring.foreground + scoring.match - surprise <= best[0]:
+        return best
+    score = _score(view, cover, cells, scoring, pose[0] + dx, pose[1] + dy, 1 + dh / pose[3]) - surprise
+    return (score, dx, dy, dh) if score > best[0] else best
+
+
+@kernel
+def _score(view: View, cover: Bytes, cells: Plane, scoring: Scoring, x: float, y: float, zoom: float) -> float:
     """The log likelihood ratio of a contour at (x, y). A cell that is hidden counts neither for nor against."""
+    luma, chroma, mask = view
     total = 0.0
     for cell in range(len(cells)):
-        at_x, at_y = x + cells[cell, 0], y + cells[cell, 1]
-        if not _is_inside(at_x, at_y, cover):
+        at_x, at_y = x + zoom * cells[cell, 0], y + zoom * cells[cell, 1]
+        if at_x < 0 or at_y < 0 or at_x >= cover.shape[1] or at_y >= cover.shape[0]:
             continue
         column, row = np.uint64(at_x), np.uint64(at_y)
         others = cover[row, column]
-        if others >= IN_FRONT and scoring.depth:
-            continue
-        match = 0.5
-        if cells[cell, 6] > 0:
-            distance = _colour_distance(view, row, column, cells[cell, 3], cells[cell, 4], cells[cell, 5])
-            match = max(0.0, 1 - distance / scoring.colour_tolerance)
-        if view.mask[row, column]:
-            earned = (scoring.foreground + scoring.match * match) * (scoring.shared if others else 1.0)
-        else:
-            earned = -scoring.background * (1 - match)
-        total += cells[cell, 2] * earned
-    return total
+        half_row, half_column = row >> np.uint64(1), column >> np.uint64(1)
+        tint = abs(chroma[0, half_row, half_column] - cells[cell, 4]) + abs(chroma[1, half_row, half_column] - cells[cell, 5])
+        match = max(0.0, 1 - (abs(luma[row, column] - cells[cell, 3]) + 2 * tint) / scoring.colour_tolerance)
+        match = match if cells[cell, 6] > 0 else 0.4
+        earned = (scoring.foreground + scoring.match * match) * (scoring.shared if others else 1.0)
+        earned = earned if mask[row, column] else -scoring.background * (1 - scoring.camouflage * match)
+        total += cells[cell, 2] * (0.0 if others >= IN_FRONT and scoring.depth else earned)
+    return total * zoom**scoring.power
 
 
 @kernel
@@ -216,13 +228,6 @@ def remember(
                         colours[k, row, column, channel] += rate * (
                             seen[channel] - colours[k, row, column, channel]
                         )
-
-
-@kernel
-def _colour_distance(view: View, row: np.uint64, column: np.uint64, y: float, u: float, v: float) -> float:
-    half_row, half_column = row >> np.uint64(1), column >> np.uint64(1)
-    chroma = abs(view.chroma[0, half_row, half_column] - u) + abs(view.chroma[1, half_row, half_column] - v)
-    return float(abs(view.luma[row, column] - y) + 2 * chroma)
 
 
 @kernel

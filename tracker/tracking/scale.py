@@ -30,6 +30,7 @@ PATCH_ROWS, PATCH_COLUMNS = 48, 40
 class Scale:
     """On flat ground, height in the picture is linear in the position of the feet."""
 
+    picture_width: int
     plane: Floats
     """Height = plane · (x, row of the feet, 1)."""
     least_height: float
@@ -72,6 +73,7 @@ class ScaleLearner:
 
     def collect(self, foreground: Foreground) -> None:
         blobs = foreground.blobs
+        self._width = foreground.mask.shape[1]
         heights = blobs.boxes[:, 3] - blobs.boxes[:, 1]
         whole = foreground.solid & ~blobs.touch_edge(foreground.mask.shape).any(axis=1)
         usable = whole & (heights >= self._smallest) & (blobs.areas > THINNEST_PERSON * heights**2)
@@ -108,10 +110,11 @@ class ScaleLearner:
             models = models if models.any() else single
         elif models.sum() < FEWEST_SPECIMENS - 2 or people < T.get("people", 0.2):
             return None
-        aspect = float(np.median((width / height)[models]))
+        aspect = float(np.quantile((width / height)[models], T.get("aq", 0.3)))
         return Scale(
+            self._width,
             plane,
-            max(self._smallest, 0.4 * height[models].min()),
+            max(self._smallest, T.get("least", 0.7) * np.quantile(height[models], 0.1, weights=height[models] ** 2, method="inverted_cdf")),
             float(np.median(height[models])),
             aspect,
             *self._mean_shape(models, aspect),

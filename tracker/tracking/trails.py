@@ -123,7 +123,7 @@ def _smoothed(rows: Floats, time: float, sigma: float) -> tuple[float, float, fl
                 for side in range(4):
                     sums[power, side] += weight * rows[row, 2 + side]
                 weight *= dt
-    mass, first, second = sums[0, 4], sums[1, 4], sums[2, 4] + 0.02 * sums[0, 4]
+    mass, first, second = sums[0, 4], sums[1, 4], sums[2, 4] + 0.1 * sums[0, 4]
     for side in range(4):
         sums[0, side] = (second * sums[0, side] - first * sums[1, side]) / (mass * second - first * first)
     return sums[0, 0], sums[0, 1], sums[0, 2], sums[0, 3]

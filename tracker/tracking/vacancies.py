@@ -24,6 +24,15 @@ class Vacancy(NamedTuple):
     overrun: float
     """How much unexplained foreground goes on above the head and below the feet, from 0 to 2."""
 
+    @property
+    def gain(self) -> float:
+        return float((self.new - T.get("be", 1.0) * self.empty - T.get("bo", 0.3) * self.overrun) * self.pose[3] ** 2)
+
+
+def judge(mask: Bytes, cover: Bytes, scale: Scale, pose: Floats) -> Vacancy:
+    weights = np.where(scale.occupancy > 0.3, scale.occupancy**2, np.float32(0))
+    return Vacancy(pose, *_judge(mask, cover, weights / weights.sum(), *pose))
+
 
 def best_vacancy(mask: Bytes, cover: Bytes, scale: Scale, box: Floats) -> Vacancy | None:
     """The person who would explain the most pixels in `box`, less those where they should show and don't."""
@@ -66,7 +75,7 @@ def _search(
         feet += step
         if feet > bottom + 0.6 * likely:
             break
-        if feet - likely < top - 0.6 * likely:
+        if feet - likely < top - 0.6 * likely or likely <= least:
             continue
         for column in range(int((right - left) / step) + 1):
             x = left + column * step
@@ -100,5 +109,5 @@ def _judge(
             else:
                 overrun += (filled and not covered) / (2 * COLUMNS)
         if empty > 0.45:
-            return 0.0, 1.0, 0.0
+            return new, empty, overrun
     return new, empty, overrun
