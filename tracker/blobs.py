@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from tracker.arrays import Bytes, Flags, Floats, Indices
 from tracker.kernel import kernel
@@ -14,7 +15,7 @@ SHORTEST_BORDER = 10
 class Blobs(NamedTuple):
     """B borders, each clockwise round its region. A hole is a border too, with a negative area."""
 
-    pixels: Indices
+    pixels: NDArray[np.int32]
     """(P, 2): x and y of the border pixels, which belong to the region."""
     normals: Floats
     """(P, 2), pointing out of the region."""
@@ -29,7 +30,7 @@ class Blobs(NamedTuple):
         found, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
         borders = [border for border in found if len(border) >= SHORTEST_BORDER]
         # OpenCV runs anticlockwise, and reversing the whole turns every border round.
-        pixels = np.concatenate([np.empty((0, 1, 2), np.int32), *borders])[::-1, 0].astype(np.int64)
+        pixels = np.concatenate([np.empty((0, 1, 2), np.int32), *borders])[::-1, 0].copy()
         starts = np.cumsum([0, *map(len, reversed(borders))])
         blobs = cls(
             pixels, np.empty(pixels.shape), starts, np.empty((len(borders), 4)), np.empty(len(borders))
@@ -37,7 +38,7 @@ class Blobs(NamedTuple):
         _measure(blobs)
         return blobs
 
-    def border(self, blob: int) -> Indices:
+    def border(self, blob: int) -> NDArray[np.int32]:
         return self.pixels[self.starts[blob] : self.starts[blob + 1]]
 
     def window(self, blob: int) -> tuple[slice, slice]:
@@ -46,16 +47,19 @@ class Blobs(NamedTuple):
 
     def solidity(self, blob: int) -> float:
         """A blob's share of its convex hull: legs and the gaps between heads lower it."""
-        border = self.border(blob).astype(np.int32)
+        border = self.border(blob)
         return cv2.contourArea(border) / max(cv2.contourArea(cv2.convexHull(border)), 1)
 
-    def touch_edge(self, shape: tuple[int, ...]) -> Flags:
-        """(B, 4): whether each box reaches the left, top, right and bottom of a picture of this shape."""
-        return np.asarray(np.abs(self.boxes - (0, 0, shape[1], shape[0])) < 2)
+    def patch(self, blob: int) -> Bytes:
+        """The blob's mask within its `window`."""
+        rows, columns = self.window(blob)
+        patch = np.zeros((rows.stop - rows.start, columns.stop - columns.start), np.uint8)
+        cv2.fillPoly(patch, [self.border(blob)], 1, offset=(-columns.start, -rows.start))
+        return patch
 
-    def paint(self, chosen: Flags, canvas: Bytes, value: int) -> None:
-        for blob in np.flatnonzero(chosen):
-            cv2.fillPoly(canvas, [self.border(int(blob)).astype(np.int32)], value)
+    def touch_edge(self, shape: tuple[int, ...]) -> Flags:
+        """Whether each reaches the edge of a picture of this shape."""
+        return np.asarray((np.abs(self.boxes - (0, 0, shape[1], shape[0])) < 2).any(axis=1))
 
 
 @kernel
@@ -68,8 +72,8 @@ def _measure(blobs: Blobs) -> None:
         boxes[blob, 2] = boxes[blob, 3] = 0.0
         twice_area = 0
         for step in range(length):
-            here, following = first + step, first + (step + 1) % length
-            before, after = first + (step + length - span) % length, first + (step + span) % length
+            here, following = first + step, first + _wrapped(step + 1, length)
+            before, after = first + _wrapped(step + length - span, length), first + _wrapped(step + span, length)
             twice_area += pixels[here, 0] * pixels[following, 1] - pixels[following, 0] * pixels[here, 1]
             along_x, along_y = pixels[after, 0] - pixels[before, 0], pixels[after, 1] - pixels[before, 1]
             norm = np.sqrt(along_x * along_x + along_y * along_y + 1e-9)
@@ -79,3 +83,8 @@ def _measure(blobs: Blobs) -> None:
                 boxes[blob, axis + 2] = max(boxes[blob, axis + 2], pixels[here, axis] + 1.0)
         # The polygon runs through pixel centres, and so leaves out half of each border pixel.
         blobs.areas[blob] = (twice_area + length) / 2
+
+
+@kernel
+def _wrapped(index: int, length: int) -> int:
+    return index - length if index >= length else index

@@ -1,17 +1,20 @@
 """A frame at the size at which the work is done."""
 
 import math
-from typing import NamedTuple, Self, cast
+from collections.abc import Sequence
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
 
 from tracker.arrays import Bytes
 from tracker.frame import Frame
+from tracker.options import Polygon
+from tracker.raster import fill
 
 SMALLEST_SIDE = 8
-MOST_PIXELS = 540_000
-"""Larger frames are reduced by a whole factor: 1080p and 4K are both worked on at 960×540."""
+MOST_PIXELS = 500_000
+"""Larger frames are reduced by a whole factor: 720p and 1080p are both worked on at 640×360."""
 
 
 class Picture(NamedTuple):
@@ -19,14 +22,6 @@ class Picture(NamedTuple):
 
     luma: Bytes
     chroma: Bytes
-
-    @classmethod
-    def of(cls, frame: Frame, reduction: int) -> Self:
-        width, height = (max(SMALLEST_SIDE // 2, -(-side // (2 * reduction))) for side in frame.size)
-        picture = cls(np.empty((2 * height, 2 * width), np.uint8), np.empty((2, height, width), np.uint8))
-        for source, target in zip((frame.y, frame.u, frame.v), picture.planes, strict=True):
-            _reduce(source, reduction, target)
-        return picture
 
     @property
     def planes(self) -> tuple[Bytes, Bytes, Bytes]:
@@ -36,15 +31,35 @@ class Picture(NamedTuple):
         return Frame(*self.planes).to_image()
 
 
-def reduction_for(size: tuple[int, int]) -> int:
-    """The whole factor by which frames of this size are reduced."""
-    return math.ceil(math.sqrt(size[0] * size[1] / MOST_PIXELS))
+class Canvas:
+    """How frames of one size map to pictures: working coordinates times `factor` are the frame's."""
 
+    def __init__(self, size: tuple[int, int]) -> None:
+        self.size = size
+        self.factor = math.ceil(math.sqrt(size[0] * size[1] / MOST_PIXELS))
+        self.width, self.height = (max(SMALLEST_SIDE, 2 * math.ceil(side / (2 * self.factor))) for side in size)
 
-def _reduce(source: Bytes, factor: int, target: Bytes) -> None:
-    rows, columns = (side * factor for side in target.shape)
-    if source.shape != (rows, columns):
-        below, beside = rows - source.shape[0], columns - source.shape[1]
-        source = cast(Bytes, cv2.copyMakeBorder(source, 0, below, 0, beside, cv2.BORDER_REPLICATE))
-    # Bilinear sampling averages 2×2 pixels, which is enough, and far faster than whole areas at larger factors.
-    cv2.resize(source, target.shape[::-1], target, interpolation=cv2.INTER_LINEAR)
+    def fit(self, frame: Frame) -> Picture:
+        luma = np.empty((self.height, self.width), np.uint8)
+        picture = Picture(luma, np.empty((2, self.height // 2, self.width // 2), np.uint8))
+        for source, target in zip((frame.y, frame.u, frame.v), picture.planes, strict=True):
+            self._reduce(source, target)
+        return picture
+
+    def restore(self, picture: Picture) -> Bytes:
+        """A picture as BGR of the frames' size."""
+        image = cv2.resize(picture.to_image(), None, fx=self.factor, fy=self.factor)
+        return cast(Bytes, image[: self.size[1], : self.size[0]])
+
+    def mask_of(self, polygons: Sequence[Polygon]) -> Bytes | None:
+        """255 inside any of the polygons, which are in the frames' pixels."""
+        masks = [fill([np.array(polygon) / self.factor], (self.width, self.height)) for polygon in polygons]
+        return np.any(masks, axis=0) * np.uint8(255) if masks else None
+
+    def _reduce(self, source: Bytes, target: Bytes) -> None:
+        rows, columns = (side * self.factor for side in target.shape)
+        if source.shape[0] < rows or source.shape[1] < columns:
+            below, beside = max(rows - source.shape[0], 0), max(columns - source.shape[1], 0)
+            source = cast(Bytes, cv2.copyMakeBorder(source, 0, below, 0, beside, cv2.BORDER_REPLICATE))
+        # Sampling is far faster than averaging whole areas, and the mask is smoothed anyway.
+        cv2.resize(source, target.shape[::-1], target, interpolation=cv2.INTER_LINEAR)

@@ -2,108 +2,134 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, cast
+from typing import Any, NamedTuple
 
-import cv2
-import numpy as np
-
-from tracker._tune import T
 from tracker.arrays import Bytes
 from tracker.background.empty_scene import piece_together
-from tracker.background.gaussian import Gaussians
-from tracker.background.samples import like_the_first, take_samples
-from tracker.background.subtraction import FIRST_DEVIATION, Background, Foreground
+from tracker.background.samples import take_samples
+from tracker.background.subtraction import Background, Foreground, first_guess
 from tracker.frame import Frame
-from tracker.picture import Picture, reduction_for
-from tracker.raster import fill
+from tracker.picture import Canvas, Picture
 from tracker.results import Event, Track
 from tracker.settings import TrackerSettings
-from tracker.tracking.population import Population
-from tracker.tracking.scale import ScaleLearner
+from tracker.tracking.calibration import Calibration
+from tracker.tracking.population import Census, Population
 from tracker.tracking.sightings import Outliner, Sighting
 
 
+class Stages(NamedTuple):
+    """The parts of a tracker, which are made once the size of the frames is known."""
+
+    canvas: Canvas
+    background: Background
+    calibration: Calibration
+    population: Population
+    outliner: Outliner
+
+
+class Workings(NamedTuple):
+    """What the stages made of the last frame, at the working size."""
+
+    foreground: Foreground
+    census: Census
+
+
 class Tracker:
+    """Outlines and follows everyone in one fixed camera's view."""
+
     def __init__(self, settings: TrackerSettings | None = None) -> None:
         self.settings = settings or TrackerSettings()
-        self.sightings: list[Sighting] = []
         self.events: list[Event] = []
-        self._size: tuple[int, int] | None = None
+        """What the last frame told of the scene and the camera."""
+        self.sightings: list[Sighting] = []
+        """Every contour of the last frame, including those that have no id yet."""
+        self.workings: Workings | None = None
+        self._stages: Stages | None = None
         self._time = -math.inf
-        self._studied_until = -math.inf
-
-    def look_ahead(self, frames: Iterable[tuple[float, Frame | Bytes]]) -> None:
-        def checked():
-            for time, image in frames:
-                frame = _as_frame(image)
-                self._first = frame.size
-                yield time, frame
-
-        samples = take_samples(checked(), self.settings.background.look_ahead)
-        if not samples:
-            return
-        samples = like_the_first(samples)
-        model = piece_together([sample.picture for sample in samples])
-        self._begin(self._first, model, samples[0].time, samples[-1].time - samples[0].time)
-        for _ in range(2):
-            self._learner._specimens.clear()
-            for time, picture in samples:
-                self._learner.collect(self.background.subtract(picture, time, self._usual_height()))
-            self.background._previous_time = -math.inf
-            self.population.scale = self._learner.fit(len(model.luma))
-        self.background._start(model, samples[-1].time - samples[0].time)
-        self._studied_until = samples[-1].time
-
-    def _usual_height(self) -> float:
-        scale = self.population.scale
-        return scale.usual_height if scale else 0.0
-
-    def _begin(self, size, model, time, age):
-        self._size, self._reduction = size, reduction_for(size)
-        shape = model.luma.shape
-        excluded = None
-        if self.settings.exclude:
-            excluded = np.zeros(shape, np.uint8)
-            for polygon in self.settings.exclude:
-                excluded[fill([np.array(polygon) / self._reduction], shape[::-1])] = 255
-        self.background = Background(self.settings.background, model, time, excluded, age)
-        smallest = max(self.settings.tracking.smallest * shape[0], 6.0)
-        self.population = Population(self.settings.tracking, smallest)
-        self._learner = ScaleLearner(
-            np.array(self.settings.scale.heights) / self._reduction, smallest, self.settings.seed
-        )
-        self._outliner = Outliner(self.settings, size, self._reduction)
 
     def update(self, image: Frame | Bytes, time: float) -> list[Track]:
-        frame = _as_frame(image)
-        picture = Picture.of(frame, reduction_for(frame.size))
-        if self._size is None:
-            self._begin(frame.size, Gaussians.around(picture, FIRST_DEVIATION), time, 0.0)
-        elapsed, self._time = (time - self._time if self._time > -math.inf else 0.0), time
-        self.events = self.background.follow_camera(picture, time)
-        if self.events:
-            self.population.clear()
-        foreground = self.foreground = self.background.subtract(picture, time, self._usual_height())
-        if time - self._studied_until > 0.19:
-            self._studied_until = time
-            self._learner.collect(foreground)
-            if self._learner.is_due:
-                self.population.scale = self._learner.fit(len(picture.luma)) or self.population.scale
-        census = self.population.advance(foreground, time, elapsed)
-        self.background.learn(foreground, self.population.occupied(), elapsed)
-        self.sightings = self._outliner.sightings(census, foreground, self.background.camera.shift)
-        return [sighting.track for sighting in self.sightings if sighting.track.id and sighting.is_shown]
+        """The tracks in one frame, from back to front. `time` is in seconds, and must not go back."""
+        frame = self._checked(image, time)
+        picture = Canvas(frame.size).fit(frame)
+        if self._stages is None:
+            self._stages = self._set_up(frame.size, picture, time)
+        _, background, calibration, population, outliner = self._stages
+
+        self.events = [] if frame.damaged else background.follow_camera(picture, time)
+        if any(event.kind != "camera_steady" for event in self.events):
+            population.clear()
+            calibration.clear()
+        foreground = background.subtract(picture, time, calibration.usual_height)
+        can_learn = not frame.damaged and background.camera.is_fixed
+        if can_learn:
+            calibration.study(foreground, time)
+        census = population.advance(foreground, calibration.scale, time, can_learn)
+        if not frame.damaged:
+            background.learn(foreground, census.occupied, census.settled, time)
+
+        self.events += census.events
+        self.workings = Workings(foreground, census)
+        self.sightings = outliner.sightings(census, foreground, background.camera.shift)
+        return [sighting.track for sighting in self.sightings if sighting.is_news]
+
+    def look_ahead(self, frames: Iterable[tuple[float, Frame | Bytes]]) -> None:
+        """Learn background and scale from the start of a file, before the first `update` goes back over it.
+
+        Takes (time, frame) pairs for at most `background.look_ahead` seconds.
+        """
+        if self._stages is not None:
+            raise ValueError("look_ahead must come before the first update")
+        size, samples = take_samples(((time, _as_frame(image)) for time, image in frames), self.settings.background)
+        if len(samples) < 2:
+            return
+        start, end = samples[0].time, samples[-1].time
+        self._stages = _, background, calibration, _, _ = self._set_up(size, samples[0].picture, start)
+        background.start(piece_together([sample.picture for sample in samples]), start, age=end - start)
+        for time, picture in samples:
+            calibration.study(background.subtract(picture, time, calibration.usual_height), time)
+        calibration.refit()
+        background.start(background.model, start, age=end - start)
+
+    @property
+    def stages(self) -> Stages:
+        if self._stages is None:
+            raise ValueError("the tracker has not seen a frame yet")
+        return self._stages
 
     def learned(self) -> dict[str, Any]:
-        return {}
+        """The scene's scale as plain data. Its `heights` can be given back as the setting `scale.heights`."""
+        return self._stages.calibration.report() if self._stages else {}
 
     def describe_scale(self) -> str:
-        return ""
+        """What `learned` holds, as a sentence."""
+        if not (heights := self.learned().get("heights")):
+            return "No usual height of a person was found, so each thing was followed at its own size."
+        places = " and ".join(f"{height:.0f} px with their feet at row {row:.0f}" for row, height in heights)
+        return f"People are about {places}."
 
     def background_image(self) -> Bytes:
-        model = self.background.model
-        image = Picture(model.luma.astype(np.uint8), model.chroma.astype(np.uint8)).to_image()
-        return cast(Bytes, cv2.resize(image, self._size))
+        """The empty scene, as BGR of the frames' size."""
+        return self.stages.canvas.restore(self.stages.background.model.picture())
+
+    def _checked(self, image: Frame | Bytes, time: float) -> Frame:
+        frame = _as_frame(image)
+        if not (math.isfinite(time) and time >= self._time):
+            raise ValueError(f"time must be a number that does not go back, but {time} follows {self._time}")
+        if self._stages and frame.size != self._stages.canvas.size:
+            raise ValueError(f"a frame of size {frame.size} follows frames of size {self._stages.canvas.size}")
+        self._time = time
+        return frame
+
+    def _set_up(self, size: tuple[int, int], first: Picture, time: float) -> Stages:
+        settings, canvas = self.settings, Canvas(size)
+        smallest = max(settings.tracking.smallest * len(first.luma), 6.0)
+        return Stages(
+            canvas,
+            Background(settings.background, first_guess(first), time, canvas.mask_of(settings.exclude)),
+            Calibration(settings.scale, canvas, smallest, settings.seed),
+            Population(settings.tracking, smallest),
+            Outliner(settings, canvas),
+        )
 
 
 def _as_frame(image: Frame | Bytes) -> Frame:

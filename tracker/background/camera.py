@@ -18,21 +18,23 @@ LANDMARK_LIFE = 10.0
 class Camera:
     """Follows shake, and reports a new view, a moving camera and its coming to rest."""
 
-    def __init__(self, model: Gaussians, time: float) -> None:
+    def __init__(self) -> None:
         self.shift = (0, 0)
         self.moving = False
         self.lost_since: float | None = None
-        self._changed_at = -math.inf
-        self._stirred_at = time
-        self.anchor(model, time)
+        self._changed_at = self._stirred_at = -math.inf
+
+    @property
+    def is_fixed(self) -> bool:
+        return not self.moving and self.lost_since is None
 
     def anchor(self, model: Gaussians, time: float) -> None:
-        self.landmarks = Landmarks(model.luma, model.luma_variance)
+        self._landmarks = Landmarks(model.luma, model.luma_variance)
         self._anchored_at = time
 
     def follow(self, luma: Bytes, model: Gaussians, pace: Bytes, time: float) -> tuple[bool, list[Event]]:
         """Update `shift`. Returns whether the scene must be learned anew from this picture, and what happened."""
-        shift = self.landmarks.locate(luma, self.shift, pace)
+        shift = self._landmarks.locate(luma, self.shift, pace)
         if shift is None or (self.moving and max(map(abs, shift)) > 1):
             self._stirred_at = time
             if self.lost_since is None:

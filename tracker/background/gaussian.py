@@ -11,6 +11,8 @@ from tracker.picture import Picture
 
 FOREGROUND = 128
 """The evidence at which a pixel is foreground. Twice as many deviations give 255, the most."""
+GAIN_ROWS = 8
+"""Light varies so smoothly that this many rows of the picture share a row of gains."""
 BLACK = np.float32(16)
 WHITE = np.float32(255)
 GREY = np.float32(128)
@@ -31,6 +33,10 @@ class Gaussians(NamedTuple):
         luma, chroma = picture.luma.astype(np.float32), picture.chroma.astype(np.float32)
         return cls(luma, chroma, np.full_like(luma, deviation**2), np.full_like(chroma[0], deviation**2 / 4))
 
+    def picture(self) -> Picture:
+        """The means."""
+        return Picture(*(np.clip(mean + 0.5, 0, 255).astype(np.uint8) for mean in (self.luma, self.chroma)))
+
 
 class Tolerance(NamedTuple):
     """Variance that is allowed beyond what was learned, and how it all scales to evidence."""
@@ -46,15 +52,15 @@ class Tolerance(NamedTuple):
 
 @kernel
 def compare(picture: Picture, model: Gaussians, gain: Plane, tolerance: Tolerance, evidence: Bytes) -> None:
-    """Write each pixel's Mahalanobis distance from its Gaussian, lit by `gain` (H/2, W), into `evidence`."""
+    """Write each pixel's Mahalanobis distance from its Gaussian, lit by `gain` (see `Light`), into `evidence`."""
     width = picture.luma.shape[1]
     colour_distance = np.empty(width, np.float32)
     scale = np.float32(FOREGROUND) / tolerance.threshold
-    for half_row in range(len(gain)):
+    for half_row in range(picture.chroma.shape[1]):
         _compare_chroma(half_row, picture, model, gain, tolerance, colour_distance)
         for row in range(2 * half_row, 2 * half_row + 2):
             for x in range(width):
-                light = gain[half_row, x]
+                light = gain[row // GAIN_ROWS, x]
                 expected = _lit(model.luma[row, x], light)
                 residual = np.float32(picture.luma[row, x]) - expected
                 leeway = tolerance.shadow if residual < 0 else tolerance.highlight
@@ -69,7 +75,7 @@ def _compare_chroma(
     row: int, picture: Picture, model: Gaussians, gain: Plane, tolerance: Tolerance, distance: Plane
 ) -> None:
     for x in range(picture.chroma.shape[2]):
-        light = gain[row, 2 * x]
+        light = gain[2 * row // GAIN_ROWS, 2 * x]
         mean_u, mean_v = model.chroma[0, row, x] - GREY, model.chroma[1, row, x] - GREY
         u = np.float32(picture.chroma[0, row, x]) - GREY - light * mean_u
         v = np.float32(picture.chroma[1, row, x]) - GREY - light * mean_v
@@ -92,7 +98,7 @@ def learn(
     for row in range(len(pace)):
         for x in range(width):
             mean, variance = model.luma[row, x], model.luma_variance[row, x]
-            expected = _lit(mean, gain[row >> 1, x])
+            expected = _lit(mean, gain[row // GAIN_ROWS, x])
             limit = math.sqrt(cut * (variance + tolerance.luma_floor))
             residual = max(-limit, min(np.float32(picture.luma[row, x]) - expected, limit))
             step = rate * np.float32(pace[row, x]) / WHITE
@@ -100,7 +106,7 @@ def learn(
             model.luma_variance[row, x] = variance + step * (
                 residual * residual + np.float32(0.01) - variance
             )
-    for row in range(len(gain)):
+    for row in range(picture.chroma.shape[1]):
         for x in range(width >> 1):
             variance = model.chroma_variance[row, x]
             limit = math.sqrt(cut * (variance + tolerance.chroma_floor))
@@ -108,7 +114,7 @@ def learn(
             squares = np.float32(0.01)
             for plane in range(2):
                 mean = model.chroma[plane, row, x]
-                expected = GREY + (mean - GREY) * gain[row, 2 * x]
+                expected = GREY + (mean - GREY) * gain[2 * row // GAIN_ROWS, 2 * x]
                 residual = max(-limit, min(np.float32(picture.chroma[plane, row, x]) - expected, limit))
                 model.chroma[plane, row, x] = mean + rate * (expected - mean) + step * residual
                 squares += residual * residual

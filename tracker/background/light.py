@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 
 from tracker.arrays import Bytes, Floats, Plane
+from tracker.background.gaussian import GAIN_ROWS
 from tracker.kernel import kernel
 
 TILES = 8
-SAMPLES_ACROSS = 64
+SAMPLES_ACROSS = 48
 BINS_PER_LOG = 100
 BINS = 500
 """Gains from a twelfth to twelve times."""
@@ -22,7 +23,7 @@ class Light:
     """A smooth field of gains. Each tile follows its own gradual change, on top of the picture's commonest gain."""
 
     def __init__(self, shape: tuple[int, ...]) -> None:
-        self.gain = np.ones((shape[0] // 2, shape[1]), np.float32)
+        self.gain = np.ones((math.ceil(shape[0] / GAIN_ROWS), shape[1]), np.float32)
         self._local = np.zeros((TILES, TILES))
 
     def measure(self, luma: Bytes, mean: Plane, pace: Bytes) -> float:

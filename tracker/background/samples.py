@@ -7,16 +7,17 @@ import cv2
 import numpy as np
 
 from tracker.arrays import Bytes
-from tracker.background.camera import Camera
-from tracker.background.gaussian import Gaussians
 from tracker.background.light import Light
-from tracker.background.shake import steadied
+from tracker.background.settings import BackgroundSettings
+from tracker.background.shake import Landmarks, steadied
 from tracker.frame import Frame
-from tracker.picture import Picture, reduction_for
+from tracker.picture import Canvas, Picture
 
 MOST_SAMPLES = 60
 CLOSEST = 0.11
 """Seconds between samples, at the least."""
+MOST_FRAMES = 3000
+"""A bound for footage whose clock stands still."""
 
 
 class Sample(NamedTuple):
@@ -24,38 +25,40 @@ class Sample(NamedTuple):
     picture: Picture
 
 
-def take_samples(frames: Iterable[tuple[float, Frame]], seconds: float) -> list[Sample]:
-    """Up to `MOST_SAMPLES` from the first `seconds`, whose length isn't known before they end."""
+def take_samples(
+    frames: Iterable[tuple[float, Frame]], settings: BackgroundSettings
+) -> tuple[tuple[int, int], list[Sample]]:
+    """The frames' size, and up to `MOST_SAMPLES` over a stretch whose length isn't known before it ends."""
     samples: list[Sample] = []
-    interval = CLOSEST
-    for time, frame in frames:
-        if samples and time - samples[0].time > seconds:
+    size, interval = (0, 0), CLOSEST
+    for count, (time, frame) in enumerate(frames):
+        if count == MOST_FRAMES or (samples and time - samples[0].time > settings.look_ahead):
             break
         if frame.damaged or (samples and time - samples[-1].time < interval):
             continue
         if len(samples) == MOST_SAMPLES:
-            samples, interval = samples[::2], 0.95 * (samples[2].time - samples[0].time)
-        samples.append(Sample(time, Picture.of(frame, reduction_for(frame.size))))
-    return samples
+            samples, interval = samples[::2], 1.9 * (time - samples[0].time) / MOST_SAMPLES
+        size = frame.size
+        samples.append(Sample(time, Canvas(size).fit(frame)))
+    return size, _like_the_first(samples, settings) if samples else []
 
 
-def like_the_first(samples: list[Sample]) -> list[Sample]:
-    """Undo shake and changes of exposure, and stop where the camera turns to another view."""
-    first = Gaussians.around(samples[0].picture, 0.0)
-    camera, everywhere = Camera(first, samples[0].time), np.ones_like(samples[0].picture.luma)
+def _like_the_first(samples: list[Sample], settings: BackgroundSettings) -> list[Sample]:
+    """Undo shake and changes of exposure, and leave out other views."""
+    first = samples[0].picture.luma.astype(np.float32)
+    landmarks, everywhere = Landmarks(first, np.zeros_like(first)), np.ones(first.shape, np.uint8)
     alike = samples[:1]
     for time, picture in samples[1:]:
-        shift = camera.landmarks.locate(picture.luma, camera.shift, everywhere)
+        shift = landmarks.locate(picture.luma, (0, 0), everywhere) if settings.follow_shake else (0, 0)
         if shift is not None:
-            camera.shift = shift
-            picture = steadied(picture, shift)
-            gain = Light(everywhere.shape).measure(picture.luma, first.luma, everywhere)
-            alike.append(
-                Sample(time, Picture(_dimmed(picture.luma, gain, 16), _dimmed(picture.chroma, gain, 128)))
-            )
+            luma, chroma = steadied(picture, shift)
+            gain = Light(first.shape).measure(luma, first, everywhere) if settings.follow_light else 1.0
+            alike.append(Sample(time, Picture(_dimmed(luma, gain, 16), _dimmed(chroma, gain, 128))))
     return alike
 
 
 def _dimmed(planes: Bytes, gain: float, zero: int) -> Bytes:
     levels = np.clip(zero + (np.arange(256) - zero) / gain + 0.5, 0, 255).astype(np.uint8)
+    if (levels == np.arange(256)).all():
+        return planes
     return np.asarray(cv2.LUT(planes.reshape(-1, planes.shape[-1]), levels), np.uint8).reshape(planes.shape)

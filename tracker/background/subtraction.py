@@ -1,7 +1,6 @@
 """Background subtraction, from a picture to its foreground."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
@@ -20,10 +19,16 @@ from tracker.blobs import Blobs
 from tracker.picture import Picture
 from tracker.results import Event
 
-FIRST_DEVIATION = 4.0
 FULL_PACE = 255
+FOREGROUND_PACE = 50
+"""Foreground that nobody follows, such as a flag or a parked car, is learned at a fifth of the pace."""
+LEARN_EVERY = 0.19
+"""Seconds. Frames closer together than this say little new about the empty scene."""
+A_MOMENT = 0.09
 TOTAL_CHANGE = 0.5
 """When this share of the open scene is foreground, it is the light that has changed."""
+STILL = 4
+"""A blob whose luma changes by less than this in a moment is not moving."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,27 +42,25 @@ class Foreground:
     """1 where the smoothed evidence reaches `FOREGROUND`."""
     blobs: Blobs
     solid: Flags
-    """For each blob, whether it has an edge of its own, as a thing has and a ghost or a patch of light has not."""
+    """For each blob, whether it has an edge of its own, as a thing has and a ghost has not."""
     previous: Bytes
-    """The luma of a moment ago, to tell what moves."""
+    """The luma of a moment ago."""
 
-    def change_in(self, blob: int) -> float:
-        """The mean change of luma in a blob since a moment ago."""
+    def is_moving(self, blob: int) -> bool:
         window = self.blobs.window(blob)
-        return cv2.mean(cv2.absdiff(self.picture.luma[window], self.previous[window]), self.mask[window])[0]
+        change = cv2.absdiff(self.picture.luma[window], self.previous[window])
+        return cv2.mean(change, self.mask[window])[0] > STILL
+
+
+def first_guess(picture: Picture) -> Gaussians:
+    """The model when there is only one picture to go by."""
+    return Gaussians.around(picture, deviation=4.0)
 
 
 class Background:
     """The empty scene. `subtract` each picture, then `learn` from it once the people in it are known."""
 
-    def __init__(
-        self,
-        settings: BackgroundSettings,
-        model: Gaussians,
-        time: float,
-        excluded: Bytes | None,
-        age: float = 0.0,
-    ) -> None:
+    def __init__(self, settings: BackgroundSettings, model: Gaussians, time: float, excluded: Bytes | None) -> None:
         self._settings = settings
         self._excluded = excluded
         self._tolerance = Tolerance(
@@ -68,15 +71,16 @@ class Background:
             highlight=np.float32(T.get("hl", 0.03) ** 2),
         )
         self._pace = np.full(model.luma.shape, FULL_PACE, np.uint8)
-        self._start(model, age)
-        self.camera = Camera(model, time)
+        self.camera = Camera()
+        self.start(model, time)
 
-    def _start(self, model: Gaussians, age: float) -> None:
+    def start(self, model: Gaussians, time: float, age: float = 0.0) -> None:
+        """Go on from a model that stands for `age` seconds of footage."""
         self.model = model
-        self._age = age
+        self._begun_at, self._learned_at, self._previous_at = time - age, time, -math.inf
         self._light = Light(model.luma.shape)
-        self._previous = self._older = model.luma.astype(np.uint8)
-        self._previous_time = -math.inf
+        self._previous = self._older = model.picture().luma
+        self.camera.anchor(model, time)
 
     def follow_camera(self, picture: Picture, time: float) -> list[Event]:
         """Find the view in the picture, and start afresh if it is gone for good."""
@@ -84,84 +88,91 @@ class Background:
             return []
         is_new, events = self.camera.follow(picture.luma, self.model, self._pace, time)
         if is_new:
-            self._start(Gaussians.around(picture, FIRST_DEVIATION), 0.0)
             self._pace.fill(FULL_PACE)
-            self.camera.anchor(self.model, time)
+            self.start(first_guess(picture), time)
         return events
 
-    def subtract(self, picture: Picture, time: float, size: float) -> Foreground:
-        """`size` is the height of the smaller people, in pixels; it sets how much the mask is smoothed."""
+    def subtract(self, picture: Picture, time: float, usual_height: float) -> Foreground:
+        """The mask is smoothed in proportion to people's `usual_height` in pixels."""
         picture = steadied(picture, self.camera.shift)
-        evidence, mask = self._compare(picture, size)
+        evidence, mask = self._compare(picture, usual_height)
         if self._settings.follow_light and self._is_total_change(mask):
-            self._relight(picture)
-            evidence, mask = self._compare(picture, size)
+            self._relight(picture, time)
+            evidence, mask = self._compare(picture, usual_height)
         blobs = Blobs.of(mask)
         pasted, kept = seams(blobs, picture.luma, self.model.luma)
-        solid = (pasted > T.get("gh", 0.75) * kept) | (blobs.areas < 0) | (not self._settings.remove_ghosts)
-        if time - self._previous_time >= 0.09:
-            self._older, self._previous, self._previous_time = self._previous, picture.luma, time
+        solid = (pasted >= T.get("gh", 0.75) * kept) | (blobs.areas < 0) | (not self._settings.remove_ghosts)
+        if time - self._previous_at >= A_MOMENT:
+            self._older, self._previous, self._previous_at = self._previous, picture.luma, time
         return Foreground(picture, evidence, mask, blobs, solid, self._older)
 
-    def learn(self, foreground: Foreground, occupied: Floats, elapsed: float) -> None:
-        """Learn from the picture, except in the `occupied` boxes (left, top, right, bottom)."""
-        pace = self._pace
-        cv2.threshold(foreground.mask, 0, FULL_PACE - T.get("slow", 50), cv2.THRESH_BINARY, pace)
-        cv2.bitwise_not(pace, pace)
-        for left, top, right, bottom in np.maximum(occupied, 0).astype(int).tolist():
-            pace[top : bottom + 1, left : right + 1] = 0
-        self._age += elapsed
+    def learn(self, foreground: Foreground, occupied: Floats, settled: Floats, time: float) -> None:
+        """Learn from the picture, except in the `occupied` boxes. What is in the `settled` ones is scenery now."""
+        for window in _windows(settled):
+            self._absorb(foreground.picture, window, np.ones_like(foreground.mask[window]))
+        elapsed = time - self._learned_at
+        if elapsed < LEARN_EVERY or self.camera.lost_since is not None:
+            return
+        self._learned_at = time
+        cv2.threshold(foreground.mask, 0, FULL_PACE - T.get("slow", FOREGROUND_PACE), cv2.THRESH_BINARY, self._pace)
+        cv2.bitwise_not(self._pace, self._pace)
+        for window in _windows(occupied):
+            self._pace[window] = 0
         # A young model is the plain average of what it has seen.
-        rate = -math.expm1(-elapsed / min(self._settings.memory, 1 + self._age))
-        learn(foreground.picture, self.model, self._light.gain, self._tolerance, pace, np.float32(rate))
+        rate = min(-math.expm1(-elapsed / min(self._settings.memory, 1 + time - self._begun_at)), 0.25)
+        learn(foreground.picture, self.model, self._light.gain, self._tolerance, self._pace, np.float32(rate))
         self._forget_ghosts(foreground)
 
-    def absorb(self, picture: Picture, region: Bytes) -> None:
-        """Take the picture for the empty scene wherever `region` is not zero."""
-        left, top, width, height = cv2.boundingRect(region)
-        window = np.s_[top : top + height, left : left + width]
-        np.copyto(self.model.luma[window], picture.luma[window], where=region[window] > 0)
-        half = np.s_[..., top // 2 : (top + height + 1) // 2, left // 2 : (left + width + 1) // 2]
-        np.copyto(self.model.chroma[half], picture.chroma[half], where=region[::2, ::2][half] > 0)
-
-    def _compare(self, picture: Picture, size: float) -> tuple[Bytes, Bytes]:
+    def _compare(self, picture: Picture, usual_height: float) -> tuple[Bytes, Bytes]:
         if self._settings.follow_light:
             self._light.measure(picture.luma, self.model.luma, self._pace)
         evidence = np.empty_like(picture.luma)
-        compare(picture, self.model, self._light.gain, self._tolerance, evidence)
-        self._blank_unknown(evidence)
-        grain = 2 * max(1, min(round(size / T.get("grain", 60)), 3)) + 1
-        _, mask = cv2.threshold(cv2.blur(evidence, (grain, grain)), FOREGROUND - 1, 1, cv2.THRESH_BINARY)
-        mask = cv2.morphologyEx(
-            mask, cv2.MORPH_CLOSE, np.ones((T.get("cv", 2) * (grain - 1) + 1, grain), np.uint8)
-        )
+        if self.camera.is_fixed:
+            compare(picture, self.model, self._light.gain, self._tolerance, evidence)
+            self._blank_unknown(evidence)
+        else:
+            evidence.fill(0)
+        grain = 2 * max(1, min(round(usual_height / T.get("grain", 60)), 3)) + 1
+        mask = cv2.blur(evidence, (grain, grain))
+        cv2.threshold(mask, FOREGROUND - 1, 1, cv2.THRESH_BINARY, mask)
+        # Taller than wide, to join head, body and legs rather than neighbours. Even sizes would shift the mask.
+        cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((T.get("cv", 2) * (grain - 1) + 1, grain), np.uint8), mask)
         return evidence, cast(Bytes, mask)
 
     def _blank_unknown(self, evidence: Bytes) -> None:
         """Clear what is excluded, and the margin that a shaken camera does not show."""
         if self._excluded is not None:
             cv2.subtract(evidence, self._excluded, evidence)
-        x, y = self.camera.shift
-        evidence[:, : max(-x, 0)] = evidence[:, evidence.shape[1] - max(x, 0) :] = 0
-        evidence[: max(-y, 0)] = evidence[evidence.shape[0] - max(y, 0) :] = 0
+        if self.camera.shift != (0, 0):
+            x, y = self.camera.shift
+            evidence[:, : max(-x, 0)] = evidence[:, evidence.shape[1] - max(x, 0) :] = 0
+            evidence[: max(-y, 0)] = evidence[evidence.shape[0] - max(y, 0) :] = 0
 
     def _is_total_change(self, mask: Bytes) -> bool:
-        open_scene = self._pace[::8, ::8] > 0
-        changed = np.count_nonzero(mask[::8, ::8] & open_scene)
-        return bool(changed > TOTAL_CHANGE * max(np.count_nonzero(open_scene), open_scene.size / 2))
+        if cv2.countNonZero(mask[::8]) < TOTAL_CHANGE / 2 * mask[::8].size:
+            return False
+        open_scene = self._pace > 0
+        return bool(np.count_nonzero(mask & open_scene) > TOTAL_CHANGE * np.count_nonzero(open_scene))
 
-    def _relight(self, picture: Picture) -> None:
+    def _relight(self, picture: Picture, time: float) -> None:
         self.model.luma[:] = relit(self.model.luma, picture.luma, self._pace)
         for mean, plane in zip(self.model.chroma, picture.chroma, strict=True):
             mean[:] = relit(mean, plane, self._pace[::2, ::2])
-        self._start(self.model, 0.0)
+        self.start(self.model, time)
 
     def _forget_ghosts(self, foreground: Foreground) -> None:
-        blobs = foreground.blobs
-        ghosts = ~foreground.solid
-        for blob in np.flatnonzero(ghosts):
-            ghosts[blob] = foreground.change_in(int(blob)) < T.get("ghstill", 4)
-        if ghosts.any():
-            region = np.zeros_like(foreground.mask)
-            blobs.paint(ghosts, region, 1)
-            self.absorb(foreground.picture, region)
+        for blob in np.flatnonzero(~foreground.solid).tolist():
+            if not foreground.is_moving(blob):
+                self._absorb(foreground.picture, foreground.blobs.window(blob), foreground.blobs.patch(blob))
+
+    def _absorb(self, picture: Picture, window: tuple[slice, slice], where: Bytes) -> None:
+        """Take the picture for the empty scene in part of a window."""
+        rows, columns = np.nonzero(where)
+        rows, columns = rows + window[0].start, columns + window[1].start
+        self.model.luma[rows, columns] = picture.luma[rows, columns]
+        self.model.chroma[:, rows // 2, columns // 2] = picture.chroma[:, rows // 2, columns // 2]
+
+
+def _windows(boxes: Floats) -> list[tuple[slice, slice]]:
+    corners = np.maximum(boxes, 0).astype(int).tolist()
+    return [(slice(top, bottom + 1), slice(left, right + 1)) for left, top, right, bottom in corners]

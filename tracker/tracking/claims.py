@@ -1,36 +1,42 @@
 """Which contours hold which blobs, summed up from the E-step's soft assignment of strokes."""
 
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from tracker.arrays import Flags, Floats, Indices
-from tracker.contours.model import Pairs
+from tracker.contours.model import Pairs, Strokes
 
 FOOTHOLD = 1.5
 """The strokes that a contour must explain of a blob to have a hold on it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Claims:
+class Claims(NamedTuple):
     """For K contours, B blobs and N strokes."""
 
+    strokes: Strokes
+    sources: Indices
+    """(N,): each stroke's blob."""
+    unexplained: Floats
+    """(N,): each stroke's weight under the outlier model."""
+    loose: Floats
+    """(B,): the sum of those weights."""
     holds: Flags
     """(K, B)."""
     alone: Flags
     """(K,): it holds a blob, and shares none."""
-    unexplained: Floats
-    """(N,): each stroke's weight under the outlier model."""
-    sources: Indices
-    """(N,): each stroke's blob."""
 
     @classmethod
-    def of(cls, pairs: Pairs, sources: Indices, blobs: int) -> Self:
+    def of(cls, pairs: Pairs, strokes: Strokes, sources: Indices, blobs: int) -> Self:
         contours = len(pairs.starts) - 1
         cells = pairs.contour * blobs + sources[pairs.stroke]
-        support = np.bincount(cells, pairs.weight, contours * blobs).reshape(contours, blobs)
-        holds = support > FOOTHOLD
+        holds = np.bincount(cells, pairs.weight, contours * blobs).reshape(contours, blobs) > FOOTHOLD
         alone = holds.any(axis=1) & ~holds[:, holds.sum(axis=0) > 1].any(axis=1)
-        explained = np.bincount(pairs.stroke, pairs.weight, len(sources))
-        return cls(holds, alone, np.maximum(1.0 - explained, 0.0), sources)
+        unexplained = np.maximum(1.0 - np.bincount(pairs.stroke, pairs.weight, len(sources)), 0.0)
+        return cls(strokes, sources, unexplained, np.bincount(sources, unexplained, blobs).astype(float), holds, alone)
+
+    def loose_box(self, blob: int) -> Floats:
+        """The box round a blob's least explained strokes."""
+        weights = self.unexplained * (self.sources == blob)
+        points = self.strokes.points[self.strokes.starts[:-1][weights > weights.max() / 2]]
+        return np.concatenate([points.min(axis=0), points.max(axis=0)])

@@ -1,5 +1,6 @@
 """The living contours: one row of each array a contour, so that every step treats them all at once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Self
 
@@ -18,6 +19,8 @@ class Figures:
     id: Indices
     """0 until confirmed."""
     is_person: Flags
+    is_vehicle: Flags
+    """A thing that is known not to be made of people."""
     state: Floats
     """(K, 6): x, row of the feet, width, height, and the speed in x and y."""
     covariance: Floats
@@ -34,6 +37,8 @@ class Figures:
     seen_for: Floats
     alone_for: Floats
     """Seconds for which it has had a blob to itself."""
+    shared_for: Floats
+    """Seconds since it last had."""
     origin: Floats
     """(K, 4): its box when it was born or, once confirmed, when it last came to a new place."""
     moved_at: Floats
@@ -45,6 +50,7 @@ class Figures:
             serial=np.zeros(count, np.int64),
             id=np.zeros(count, np.int64),
             is_person=np.zeros(count, np.bool_),
+            is_vehicle=np.zeros(count, np.bool_),
             state=np.column_stack([poses, np.zeros((count, 2))]),
             covariance=np.zeros((count, 6, 6)),
             shape=np.zeros((count, POINTS, 2)),
@@ -55,6 +61,7 @@ class Figures:
             seen_at=np.full(count, time),
             seen_for=np.zeros(count),
             alone_for=np.zeros(count),
+            shared_for=np.zeros(count),
             origin=np.zeros((count, 4)),
             moved_at=np.full(count, time),
         )
@@ -63,15 +70,15 @@ class Figures:
     def none(cls) -> Self:
         return cls.newborn(np.empty((0, 4)), 0.0)
 
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
     def __len__(self) -> int:
         return len(self.serial)
 
     def __getitem__(self, chosen: Flags | Indices) -> Self:
         return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
-
-    def __add__(self, other: Self) -> Self:
-        names = [field.name for field in fields(self)]
-        return type(self)(*(np.concatenate([getattr(self, name), getattr(other, name)]) for name in names))
 
     @property
     def poses(self) -> Floats:

@@ -1,15 +1,17 @@
 """A fixed lag within which tracks are extended back, joined across gaps and smoothed."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tracker._tune import T
 from tracker.arrays import Bytes
 from tracker.frame import Frame
 from tracker.results import Event, Moment, Track
 from tracker.stream import Tracker
-from tracker.tracking.trails import Trails
+from tracker.tracking.identities import CONFIRMED_WITHIN
+from tracker.tracking.sightings import is_in_view
+from tracker.tracking.trails import Trail
 
 MOST_FRAMES = 72
 """Whoever draws the results must hold as many pictures as are held back here."""
@@ -31,54 +33,78 @@ class Hindsight:
         self.next_id = first_id
         self._tracker = tracker
         self._lag = tracker.settings.hindsight.lag if lag is None else lag
-        self._trails = Trails(tracker.settings)
         self._held: deque[_Held] = deque()
         self._frames = 0
+        self._trails: dict[int, Trail] = {}
+        self._unconfirmed: dict[int, Trail] = {}
         self._ids: dict[int, int] = {}
+        """The id given out for each of the tracker's."""
+        self._now = self._published = -math.inf
 
     def update(self, image: Frame | Bytes, time: float) -> list[Moment]:
         """Track one frame. Returns the moments that are now final: over time, one for each frame, in order."""
         tracks = self._tracker.update(image, time)
-        self._trails.add(self._frames, time, self._tracker.sightings)
+        self._note(time)
         if not self._lag:
-            return [
-                self._publish(time, tracks, self._tracker.events, self._trails.drop_ended(time, self._frames))
-            ]
+            return [self._publish(time, tracks, self._tracker.events)]
         self._held.append(_Held(self._frames, time, self._tracker.events))
-        self._frames += 1
         moments = []
         while len(self._held) > MOST_FRAMES or time - self._held[0].time > self._lag:
             moments.append(self._release())
         return moments
 
     def finish(self) -> list[Moment]:
-        """The moments still held. The last ends every track."""
+        """The moments still held, of which the last ends every track."""
         moments = [self._release() for _ in range(len(self._held))]
         if moments:
             last = moments[-1]
-            endings = tuple(Event("track_ended", last.time, {"track": id}) for id in self._ids.values())
-            moments[-1] = Moment(last.time, last.tracks, last.events + endings)
-            self._ids.clear()
+            moments[-1] = Moment(last.time, last.tracks, (*last.events, *self.end_tracks()))
         return moments
+
+    def end_tracks(self) -> list[Event]:
+        """A `track_ended` for every track that has had none, for when no moment is left to carry them."""
+        return self._end(list(self._trails))
+
+    def _note(self, time: float) -> None:
+        """Add the tracker's sightings to the trails. A contour that gets an id brings its past along."""
+        self._frames, self._now = self._frames + 1, time
+        waiting, self._unconfirmed = self._unconfirmed, {}
+        smoothing = self._tracker.settings.hindsight.smoothing
+        for serial, track, is_seen, _ in self._tracker.sightings:
+            if not track.id:
+                trail = self._unconfirmed[serial] = waiting.get(serial) or Trail(smoothing)
+            else:
+                trail = self._trails[track.id] = self._trails.get(track.id) or Trail(smoothing)
+                if serial in waiting:
+                    trail.extend(waiting[serial])
+            if is_seen:
+                trail.add(self._frames, time, track)
+            trail.forget_before(self._published)
 
     def _release(self) -> Moment:
         number, time, events = self._held.popleft()
-        return self._publish(
-            time, self._trails.tracks_at(number, time), events, self._trails.drop_ended(time, number)
-        )
+        size = self._tracker.stages.canvas.size
+        guesses = (trail.track_at(number, time, id) for id, trail in self._trails.items())
+        tracks = [track for track in guesses if track and is_in_view(track, size)]
+        return self._publish(time, sorted(tracks, key=lambda track: track.box[1] + track.box[3]), events)
 
-    def _publish(self, time: float, tracks: list[Track], events: Sequence[Event], ended: list[int]) -> Moment:
-        happened = list(events)
-        tracks = [t for t in tracks if t.box[3] > 0 and t.box[2] > 0 and (T.get("edge", 0.0) * t.box[2] < t.feet[0] < self._tracker._size[0] - T.get("edge", 0.0) * t.box[2])]
+    def _publish(self, time: float, tracks: list[Track], events: Sequence[Event]) -> Moment:
+        self._published, happened = time, list(events)
         for track in tracks:
             if track.id not in self._ids:
                 self._ids[track.id] = self.next_id
                 happened.append(Event("track_began", time, {"track": self.next_id}))
                 self.next_id += 1
-        renamed = tuple(
-            Track(self._ids[each.id], each.box, each.outline, each.confidence, each.state) for each in tracks
-        )
-        happened += [
-            Event("track_ended", time, {"track": self._ids.pop(id)}) for id in ended if id in self._ids
-        ]
+        renamed = tuple(Track(self._ids[each.id], each.box, each.outline, each.confidence, each.state) for each in tracks)
+        # A track is over once the tracker can no longer give its id back.
+        over = min(time, self._now - max(self._tracker.settings.tracking.forget_after, 2.0) - CONFIRMED_WITHIN)
+        happened += self._end([id for id, trail in self._trails.items() if trail.last_seen < over])
         return Moment(time, renamed, tuple(happened))
+
+    def _end(self, ids: list[int]) -> list[Event]:
+        ended = [(self._ids.pop(id, None), self._trails.pop(id).last_seen) for id in ids]
+        return [
+            Event("track_ended", self._published, {"track": id, "last_seen": round(seen, 3)})
+            for id, seen in ended
+            if id is not None
+        ]

@@ -3,12 +3,14 @@
 import numpy as np
 
 from tracker._tune import T
-from tracker.arrays import Floats, Plane
+from tracker.arrays import Floats, Indices, Plane
 from tracker.tracking.figures import Figures
 from tracker.tracking.settings import TrackingSettings
 from tracker.tracking.shapes import COLUMNS, ROWS
 
 BANDS = 6
+CONFIRMED_WITHIN = 1.0
+"""Seconds that someone who is back in sight is given to be confirmed."""
 
 
 class Identities:
@@ -20,32 +22,31 @@ class Identities:
         self._last_id = 0
 
     def went_missing(self, figures: Figures) -> None:
-        self.found(figures)
-        self._missing += figures
+        self._missing = Figures.joined([self._recent(figures.seen_at.max(initial=-np.inf)), figures])
 
-    def found(self, figures: Figures) -> None:
-        self._missing = self._missing[~np.isin(self._missing.id, figures.id)]
+    def found(self, ids: Indices) -> None:
+        self._missing = self._missing[(self._missing.id[:, None] != ids).all(axis=1)]
 
     def forget_all(self) -> None:
         self._missing = Figures.none()
 
-    def name(self, newcomer: Figures, time: float) -> int:
+    def name(self, newcomer: Figures) -> int:
         """The id for one figure that has just been confirmed."""
-        missing = self._missing = self._missing[
-            newcomer.born_at - self._missing.seen_at <= self._settings.forget_after
-        ]
+        missing = self._missing = self._recent(newcomer.seen_at[0])
         if len(missing):
-            doubts = self._doubts(newcomer, missing, time)
-            if T.get("verbose"):
-                print(time, newcomer.serial, missing.id, doubts.round(1))
+            doubts = self._doubts(newcomer, missing)
+            if T.get("verbose"): print(newcomer.seen_at, newcomer.serial, missing.id, doubts.round(1))
             if doubts.min() < T.get("reid", 12.0):
-                returned = missing[np.array([doubts.argmin()])]
+                returned = missing.id[[doubts.argmin()]]
                 self.found(returned)
-                return int(returned.id[0])
+                return int(returned[0])
         self._last_id += 1
         return self._last_id
 
-    def _doubts(self, newcomer: Figures, missing: Figures, time: float) -> Floats:
+    def _recent(self, time: float) -> Figures:
+        return self._missing[time - self._missing.seen_at <= self._settings.forget_after + CONFIRMED_WITHIN]
+
+    def _doubts(self, newcomer: Figures, missing: Figures) -> Floats:
         """Squared deviations of place, size and colour from each missing figure's, had it walked on."""
         left, _, right, feet = newcomer.origin[0]
         gap = np.maximum(newcomer.born_at - missing.seen_at, 0)

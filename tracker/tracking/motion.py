@@ -1,10 +1,12 @@
 """A Kalman filter for each contour's pose: steady walking on the ground, at a size that perspective dictates."""
 
+import math
+
 import numpy as np
-from filterpy import kalman
 
 from tracker._tune import T
-from tracker.arrays import Floats
+from tracker.arrays import Flags, Floats
+from tracker.kernel import kernel
 from tracker.tracking.figures import Figures
 from tracker.tracking.scale import Scale
 
@@ -15,66 +17,74 @@ SMALLEST_SIDE = 2.0
 
 def start(figures: Figures) -> None:
     """Give newborn contours their uncertainty: the place is roughly known, the speed not at all."""
-    person, thing = (0.05, 0.05, 0.04, 0.07, 0.9, 0.35), (0.1, 0.1, 0.1, 0.1, 1.5, 1.5)
+    person, thing = (0.05, 0.05, 0.04, 0.07, 0.9, T.get("v0", 0.3)), (0.1, 0.1, 0.1, 0.1, 1.5, 1.5)
     deviations = np.where(figures.is_person[:, None], person, thing) * figures.sizes[:, None]
     figures.covariance = deviations[:, :, None] ** 2 * np.eye(6)
 
 
 def predict(figures: Figures, scale: Scale | None, agility: float, elapsed: float) -> None:
-    count, state, people = len(figures), figures.state, figures.is_person
-    transition = np.tile(np.eye(6), (count, 1, 1))
-    transition[:, X, SPEED_X] = transition[:, FEET, SPEED_Y] = elapsed
-    settling = np.zeros((count, 6))
-    if scale is not None:
-        # Height follows the feet, and drifts toward the likely one; so does the width.
-        likely = scale.height_at(state[:, X], state[:, FEET])
-        growth = elapsed * people * (likely > scale.least_height / 2)
-        transition[:, HEIGHT, SPEED_X:] = growth[:, None] * scale.plane[:2]
-        transition[:, WIDTH, SPEED_X:] = scale.aspect * transition[:, HEIGHT, SPEED_X:]
-        for side, usual, seconds in (
-            (WIDTH, scale.aspect * state[:, HEIGHT], T.get("tw", 0.5)),
-            (HEIGHT, likely, T.get("th", 2.0)),
-        ):
-            share = people * -np.expm1(-elapsed / seconds)
-            transition[:, side, side] -= share
-            settling[:, side] = share * usual
+    from filterpy import kalman  # takes most of a second, which can pass while a file is read ahead
 
-    # Seen from the side, steps toward the camera are foreshortened.
-    person = (
-        T.get("qx", 0.03),
-        T.get("qy", 0.02),
-        T.get("qw", 0.04),
-        T.get("qh", 0.04),
-        agility,
-        T.get("fore", 0.35) * agility,
-    )
-    thing = (0.15, 0.15, 0.3, 0.3, agility, agility)
-    diffusion = (np.where(people[:, None], person, thing) * figures.sizes[:, None]) ** 2
-    if scale is not None and T.get("geo", 1):
-        diffusion[people, SPEED_Y] = diffusion[people, SPEED_X] * np.clip(T.get("geo", 1) * likely[people] / (scale.plane[1] * scale.picture_width + 1e-9), 0.05, 1) ** 2
-    transition[:, SPEED_Y, SPEED_Y] = np.where(people, np.exp(-elapsed / T.get("tvy", 3.0)), 1)
-    transition[:, SPEED_X, SPEED_X] = np.where(people, np.exp(-elapsed / T.get("tvx", 30.0)), 1)
-    noise = diffusion[:, :, None] * np.eye(6) * elapsed
-    for place, speed in ((X, SPEED_X), (FEET, SPEED_Y)):
-        noise[:, place, place] += diffusion[:, speed] * elapsed**3 / 3
-        noise[:, place, speed] = noise[:, speed, place] = diffusion[:, speed] * elapsed**2 / 2
-    for k in range(count):
-        state[k], figures.covariance[k] = kalman.predict(
-            state[k], figures.covariance[k], transition[k], noise[k]
-        )
-    state += settling
+    state, covariance = figures.state, figures.covariance
+    transition, noise = np.zeros((2, len(figures), 6, 6))
+    drift = np.zeros_like(state)
+    _walk(figures.is_person, figures.sizes, agility, elapsed, transition, noise, np.array(T.get("q", (0.03, 0.02, 0.04, 0.04))))
+    if scale is not None:
+        _keep_in_perspective(state, figures.is_person, scale, elapsed, transition, noise, drift, np.array([T.get("tw", 0.5), T.get("th", 2.0), T.get("tvy", 3.0), T.get("geo", 1.0)]))
+    for k in range(len(figures)):
+        state[k], covariance[k] = kalman.predict(state[k], covariance[k], transition[k], noise[k], drift[k])
     np.maximum(state[:, WIDTH:SPEED_X], SMALLEST_SIDE, out=state[:, WIDTH:SPEED_X])
 
 
-def correct(figures: Figures, fitted: Floats, information: Floats) -> None:
-    """Take in poses that were `fitted` under the predicted prior, with the `information` that the picture added.
+def correct(figures: Figures, fitted: Floats, precision: Floats, information: Floats) -> None:
+    """Take in poses that were `fitted` under the predicted `precision`, and the `information` that the picture added.
 
-    The prior must not count twice, so the filter is given the measurement that would lead to the fitted pose.
+    The prediction must not count twice, so the filter is given the measurement that leads to the fitted pose.
     """
+    from filterpy import kalman
+
     state, covariance = figures.state, figures.covariance
-    noise = np.linalg.inv(information + np.eye(4) * (1e-2 / figures.sizes**2)[:, None, None])
-    step = np.linalg.solve(covariance[:, :4, :4], (fitted - state[:, :4])[:, :, None])
-    measured = fitted + (noise @ step)[:, :, 0]
+    noise = np.linalg.inv(information + 1e-5 * precision)
+    measured = fitted + (noise @ precision @ (fitted - state[:, :4])[:, :, None])[:, :, 0]
     for k in range(len(figures)):
         state[k], covariance[k] = kalman.update(state[k], covariance[k], measured[k], noise[k], POSE)
     np.maximum(state[:, WIDTH:SPEED_X], SMALLEST_SIDE, out=state[:, WIDTH:SPEED_X])
+
+
+@kernel
+def _walk(is_person: Flags, sizes: Floats, agility: float, elapsed: float, transition: Floats, noise: Floats, q: Floats) -> None:
+    """Constant velocity with random acceleration. A person's box wobbles less than that of an unknown thing."""
+    for k in range(len(sizes)):
+        wobble = (q[0], q[1], q[2], q[3]) if is_person[k] else (0.15, 0.15, 0.3, 0.3)
+        for side in range(4):
+            transition[k, side, side] = 1
+            noise[k, side, side] = (wobble[side] * sizes[k]) ** 2 * elapsed
+        acceleration = (agility * sizes[k]) ** 2
+        for place in (X, FEET):
+            speed = place + SPEED_X
+            transition[k, speed, speed], transition[k, place, speed] = 1, elapsed
+            noise[k, place, place] += acceleration * elapsed**3 / 3
+            noise[k, place, speed] = noise[k, speed, place] = acceleration * elapsed**2 / 2
+            noise[k, speed, speed] = acceleration * elapsed
+
+
+@kernel
+def _keep_in_perspective(
+    state: Floats, is_person: Flags, scale: Scale, elapsed: float, transition: Floats, noise: Floats, drift: Floats, t: Floats
+) -> None:
+    """A person's size follows their feet and drifts toward the likely one; steps in depth are foreshortened."""
+    plane = scale.plane
+    for k in range(len(state)):
+        if not is_person[k]:
+            continue
+        likely = max(plane[0] * state[k, X] + plane[1] * state[k, FEET] + plane[2], scale.least_height / 2)
+        for side, usual, seconds in ((WIDTH, scale.aspect * state[k, HEIGHT], t[0]), (HEIGHT, likely, t[1])):
+            transition[k, side, side] = math.exp(-elapsed / seconds)
+            drift[k, side] = (1 - transition[k, side, side]) * usual
+            for axis in range(2):
+                transition[k, side, SPEED_X + axis] = elapsed * plane[axis] * (scale.aspect if side == WIDTH else 1.0)
+        transition[k, SPEED_Y, SPEED_Y] = math.exp(-elapsed / t[2])
+        lost = 1 - max(0.05, min(t[3] * scale.foreshortening * likely, 1.0)) ** 2
+        noise[k, FEET, FEET] -= lost * noise[k, SPEED_Y, SPEED_Y] * elapsed**2 / 3
+        for row, column in ((FEET, SPEED_Y), (SPEED_Y, FEET), (SPEED_Y, SPEED_Y)):
+            noise[k, row, column] *= 1 - lost

@@ -1,184 +1,162 @@
-"""The life of the contours from frame to frame: fitted, confirmed, lost and born."""
+"""The contours from frame to frame: predicted, fitted, confirmed, lost and born."""
 
-from dataclasses import dataclass
+import math
+from itertools import islice
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from tracker._tune import T
 from tracker.arrays import Flags, Floats, Indices
 from tracker.background.subtraction import Foreground
-from tracker.contours.model import Strokes
+from tracker.contours.model import Pairs, Strokes
+from tracker.results import Event
 from tracker.strokes import cut_strokes
-from tracker.tracking import births, motion, regions, things
+from tracker.tracking import births, fitting, lives, motion, regions, second_looks, things
 from tracker.tracking.claims import Claims
 from tracker.tracking.figures import Figures
-from tracker.tracking.fitting import Fit, fit
 from tracker.tracking.identities import Identities
 from tracker.tracking.scale import Scale
 from tracker.tracking.settings import TrackingSettings
 from tracker.tracking.shapes import boxes_of, placed, size_of
-from tracker.tracking.vacancies import best_vacancy, judge
+
+LOST_AFTER = 0.25
+REVIEW_EVERY = 0.09
+"""Seconds between searches for newcomers and for contours that have gone wrong."""
+CROWDED_EVERY = 60.0
 
 
-@dataclass(frozen=True, slots=True)
-class Census:
-    """The contours in one picture, from back to front."""
+class Census(NamedTuple):
+    """The contours in one picture."""
 
+    order: Indices
+    """The living ones, from back to front."""
     serial: Indices
     id: Indices
     poses: Floats
     rings: Floats
+    in_picture: Floats
     visible: Floats
     """The share of each that is seen."""
     unseen_for: Floats
-    in_picture: Floats
+    strokes: Strokes
+    pairs: Pairs
+    occupied: Floats
+    """The boxes in which the background must not be learned."""
+    settled: Floats
+    """The boxes of those who have been still for so long that they are background."""
+    events: list[Event]
 
 
 class Population:
+    """Everyone who has a contour."""
+
     def __init__(self, settings: TrackingSettings, smallest: float) -> None:
         self._settings = settings
         self._smallest = smallest
         self._identities = Identities(settings)
+        self._figures = Figures.none()
         self._last_serial = 0
-        self._reconsidered_at = -np.inf
-        self.figures = Figures.none()
-        self.scale: Scale | None = None
+        self._time = self._reviewed_at = self._crowded_at = -math.inf
 
     def clear(self) -> None:
-        self.figures = Figures.none()
+        self._figures = Figures.none()
         self._identities.forget_all()
 
-    def strokes_of(self, foreground: Foreground) -> tuple[Strokes, Indices]:
-        blobs = foreground.blobs
-        left, top, right, bottom = blobs.boxes.T
-        sizes = size_of(right - left, bottom - top)
-        if self.scale is not None:
-            likely = self.scale.height_at((left + right) / 2, bottom)
-            sizes = np.clip(likely, 0.4 * (bottom - top), 3 * sizes)
-        sizes = sizes * (np.abs(blobs.areas) > np.maximum(0.004 * sizes**2, 0.04 * self._smallest**2))
-        return cut_strokes(
-            blobs, sizes, self._settings.stroke_length, T.get("od", 0.3), foreground.mask.shape
-        )
-
-    def advance(self, foreground: Foreground, time: float, elapsed: float) -> Census:
-        figures = self.figures
+    def advance(self, foreground: Foreground, scale: Scale | None, time: float, allow_births: bool) -> Census:
+        if time - self._time > max(self._settings.forget_after, 2.0):
+            self.clear()
+        elapsed, self._time = min(time - self._time, 2.0), time
+        figures = self._figures
         view = regions.View(*foreground.picture, foreground.mask)
-        strokes, sources = self.strokes_of(foreground)
-        motion.predict(figures, self.scale, self._settings.agility, elapsed)
-        found = fit(
-            figures, view, strokes, self._settings, figures.seen_at < time - elapsed - T.get("back", 0.25)
-        )
-        self.debug = strokes, found
-        claims = Claims.of(found.pairs, sources, len(foreground.blobs.areas))
-        seen = self._note_sightings(found, claims, time, elapsed)
-        looks = regions.Looks(figures.occupancy, figures.colours)
-        regions.remember(
-            view, looks, figures.poses, found.owners, found.cover, seen * max(elapsed, 1e-3), T.get("cm", 1.0)
-        )
-        things.follow(figures, foreground, claims)
-        alive = self._survivors(found, seen, time) & self._confirm(found, seen, time)
-        if self.scale is not None:
-            self._reconsider(foreground, found, claims, alive, self.scale, time)
 
-        order = found.order[::-1][alive[found.order[::-1]]]
-        census = Census(
-            figures.serial[order],
-            figures.id[order],
-            figures.poses[order],
-            placed(figures.outline, figures.poses)[order],
-            found.filled[order],
-            time - figures.seen_at[order],
-            found.in_picture[order],
-        )
-        self.figures = figures if alive.all() else figures[alive]
-        room = self._settings.most_contours - len(self.figures)
-        for newborn in births.give_birth(
-            foreground, strokes, claims, found.cover, self.scale, self._smallest, room, time
-        ):
-            self._last_serial += 1
-            newborn.serial[:] = self._last_serial
-            self.figures += newborn
+        strokes, sources = self._strokes(foreground, scale)
+        motion.predict(figures, scale, self._settings.agility, elapsed)
+        unseen_before = time - elapsed - figures.seen_at
+        fit = fitting.fit(figures, view, strokes, unseen_before > LOST_AFTER, self._settings)
+        claims = Claims.of(fit.pairs, strokes, sources, len(foreground.blobs.areas))
+        seen = self._note_sightings(fit, claims, unseen_before < 1e-6, elapsed)
+        looks = regions.Looks(figures.occupancy, figures.colours)
+        regions.remember(view, looks, figures.poses, fit.owners, fit.cover, seen * elapsed, T.get("cm", 1.0))
+
+        settled = time - figures.moved_at > self._settings.absorb_after
+        alive = lives.survive(figures, fit, time) & ~settled & things.follow(figures, foreground, claims)
+        newborn: list[Figures] = []
+        if allow_births and time - self._reviewed_at >= REVIEW_EVERY:
+            self._reviewed_at = time
+            alive &= self._confirm(fit, seen, scale is not None)
+            if scale is not None:
+                alive &= second_looks.gather_vehicles(figures, foreground, claims, scale)
+                second_looks.refit_people(figures, foreground, fit, claims, scale)
+            room = max(self._settings.most_contours - len(figures), 0)
+            newborn += islice(births.newborns(foreground, fit, claims, scale, self._smallest, time), room)
+
+        census = self._census(fit, strokes, alive, settled)
+        self._renew(alive, newborn)
         return census
 
-    def occupied(self) -> Floats:
-        """The boxes in which the background must not be learned."""
-        figures = self.figures
-        return boxes_of(figures.poses[(figures.id > 0) | figures.is_person], T.get("prot", 0.08))
+    def _strokes(self, foreground: Foreground, scale: Scale | None) -> tuple[Strokes, Indices]:
+        """Cut to the size of whoever is likely to be there. Specks and pinholes give none."""
+        blobs = foreground.blobs
+        width, height = (blobs.boxes[:, 2:] - blobs.boxes[:, :2]).T
+        sizes = size_of(width, height)
+        if scale is not None:
+            sizes = np.minimum(np.maximum(scale.heights_for(blobs.boxes), 0.4 * height), 3 * sizes)
+        sizes *= np.abs(blobs.areas) > np.maximum(0.004 * sizes**2, 0.04 * self._smallest**2)
+        return cut_strokes(blobs, sizes, self._settings.stroke_length, T.get("od", 0.3), foreground.mask.shape)
 
-    def _note_sightings(self, found: Fit, claims: Claims, time: float, elapsed: float) -> Flags:
-        figures = self.figures
-        seen = (found.filled > T.get("sn", 0.25)) & (found.filled > T.get("sr", 0.45) * found.in_sight)
-        seen |= (figures.id > 0) & (found.its_own > T.get("so", 0.15)) & (found.filled > T.get("sr2", 0.2) * found.in_sight)
-        seen &= (figures.id > 0) | (found.its_own > T.get("own", 0.25))
-        was_seen = figures.seen_at >= time - elapsed - 1e-9
-        if (vanished := was_seen & ~seen & (figures.id > 0) & (found.in_picture > 0.6)).any():
-            self._identities.went_missing(figures[vanished])
-        if (returned := ~was_seen & seen & (figures.id > 0)).any():
-            self._identities.found(figures[returned])
-        figures.seen_at[seen] = time
+    def _note_sightings(self, fit: fitting.Fit, claims: Claims, was_seen: Flags, elapsed: float) -> Flags:
+        figures = self._figures
+        seen = lives.are_seen(figures, fit)
+        if (changed := (seen != was_seen) & (figures.id > 0)).any():
+            self._identities.found(figures.id[changed])
+            # Whoever walks out of the picture is not looked for.
+            self._identities.went_missing(figures[changed & ~seen & (fit.in_picture > 0.6)])
+        figures.seen_at[seen] = self._time
         figures.seen_for += seen * elapsed
         figures.alone_for += claims.alone * elapsed
+        figures.shared_for = (figures.shared_for + elapsed) * ~claims.alone
         return seen
 
-    def _survivors(self, found: Fit, seen: Flags, time: float) -> Flags:
-        figures = self.figures
-        hidden = found.in_sight < 0.6 * found.in_picture
-        patience = np.where(figures.id > 0, np.where(hidden, T.get("ph", 2.0), T.get("pv", 0.8)), 0.1)
-        alive = (time - figures.seen_at <= patience) & (found.in_picture > T.get("exit", 0.25))
-        return np.asarray(alive & (time - figures.moved_at < self._settings.absorb_after))
-
-    def _confirm(self, found: Fit, seen: Flags, time: float) -> Flags:
-        """Give ids to those who have been seen to move. Returns who is not replaced by a newcomer with its id."""
-        figures = self.figures
-        boxes = boxes_of(figures.poses)
-        shift = boxes - figures.origin
-        # Both sides must go the same way: a patch that only grows or shrinks has not moved.
-        together = np.where(
-            shift[:, :2] * shift[:, 2:] > 0, np.minimum(abs(shift[:, :2]), abs(shift[:, 2:])), 0
-        )
-        far = np.where(figures.is_person | (figures.id > 0) | (self.scale is None), T.get("mv", 0.12), T.get("mvt", 1.0))
-        moved = together.max(axis=1) > np.maximum(far * figures.sizes, 0.3 * self._smallest)
-        standing = figures.is_person & (figures.seen_for > T.get("stand", 1.5)) & (found.its_own > 0.7)
-        ready = (
-            (figures.id == 0) & seen & (figures.seen_for >= self._settings.confirm_after) & (moved | standing)
-        )
+    def _confirm(self, fit: fitting.Fit, seen: Flags, among_people: bool) -> Flags:
+        """Give ids to those who have earned one. Returns who is not replaced by a newcomer with the same id."""
+        figures = self._figures
+        moved = lives.have_moved(figures, among_people, self._smallest)
+        due = (figures.id == 0) & seen & (figures.seen_for >= self._settings.confirm_after)
         kept = np.ones(len(figures), np.bool_)
-        for k in np.flatnonzero(ready):
-            given = self._identities.name(figures[np.array([k])], time)
+        for k in np.flatnonzero(due & (moved | lives.are_standing(figures, fit))):
+            given = self._identities.name(figures[np.array([k])])
             kept &= figures.id != given
             figures.id[k] = given
         moved &= figures.id > 0
-        figures.origin[moved], figures.moved_at[moved] = boxes[moved], time
+        figures.origin[moved], figures.moved_at[moved] = boxes_of(figures.poses[moved]), self._time
         return kept
 
-    def _reconsider(self, foreground: Foreground, found: Fit, claims: Claims, alive: Flags, scale: Scale, time: float) -> None:
-        """A thing that turns out to hold a person becomes one, and a person who fits badly is fitted afresh."""
-        figures = self.figures
-        if time - self._reconsidered_at < T.get("rec", 0.15):
-            return
-        self._reconsidered_at = time
-        loose = np.bincount(claims.sources, claims.unexplained, claims.holds.shape[1])
-        doubtful = ~figures.is_person | (found.filled < T.get("df", 0.75) * found.in_sight) | (claims.holds @ loose > 4)
-        for k in np.flatnonzero(doubtful & alive & (found.filled > 0.2)).tolist():
-            is_person = figures.is_person[k]
-            if not is_person and any(births.is_vehicle(foreground, blob, scale) for blob in np.flatnonzero(claims.holds[k]).tolist()):
-                continue
-            others = (found.cover > (found.owners == k + 1)).view(np.uint8)
-            pose = figures.poses[k]
-            box = boxes_of(pose)
-            if is_person:
-                box += (0.2 * pose[2], 0, -0.2 * pose[2], T.get("ext2", 0.6) * pose[3])
-            vacancy = best_vacancy(foreground.mask, others, scale, box)
-            if vacancy is None or not births.is_person(vacancy):
-                continue
-            if is_person:
-                now = judge(foreground.mask, others, scale, pose)
-                change = abs(np.log(vacancy.pose[3] / pose[3]))
-                if change < T.get("chg", 0.15) or vacancy.gain - now.gain < T.get("marg", 0.25) * max(vacancy.pose[3], pose[3]) ** 2:
-                    continue
-            births.make_person(figures, k, scale)
-            figures.state[k, :4] = vacancy.pose
-            figures.state[k, 5] = 0
-            figures.colours[k] = 0
-            cv2.fillPoly(found.cover, [placed(figures.shape[k : k + 1] * (1.2, 1), figures.poses[k : k + 1])[0].astype(np.int32)], 1)
+    def _census(self, fit: fitting.Fit, strokes: Strokes, alive: Flags, settled: Flags) -> Census:
+        figures, events = self._figures, []
+        if len(figures) >= self._settings.most_contours and self._time - self._crowded_at > CROWDED_EVERY:
+            self._crowded_at = self._time
+            events.append(Event("crowded", self._time, {"contours": len(figures)}))
+        poses = figures.poses
+        surroundings = boxes_of(poses, T.get("prot", 0.08))
+        return Census(
+            order=fit.order[alive[fit.order]][::-1],
+            serial=figures.serial,
+            id=figures.id.copy(),
+            poses=poses,
+            rings=placed(figures.outline, poses),
+            in_picture=fit.in_picture,
+            visible=fit.filled,
+            unseen_for=self._time - figures.seen_at,
+            strokes=strokes,
+            pairs=fit.pairs,
+            occupied=surroundings[(figures.id > 0) | figures.is_person],
+            settled=surroundings[settled],
+            events=events,
+        )
+
+    def _renew(self, alive: Flags, newborn: list[Figures]) -> None:
+        for figure in newborn:
+            figure.serial[0] = self._last_serial = self._last_serial + 1
+        if newborn or not alive.all():
+            self._figures = Figures.joined([self._figures[alive], *newborn])

@@ -112,9 +112,9 @@ def _search(
     `prior` is the precision of x, feet and height. So is `sharpness`, which is the curvature of the score.
     """
     cell_x, cell_y = pose[2] / COLUMNS, pose[3] / ROWS
-    growth = -prior[1, 2] / prior[2, 2]  # of the height, as the feet come nearer
+    growth = -prior[1, 3] / prior[3, 3]  # of the height, as the feet come nearer
     across = min(int(3 / math.sqrt(prior[0, 0]) / cell_x + 1), 8)
-    down = min(int(2.5 / math.sqrt(prior[1, 1] + growth * prior[1, 2]) / cell_y + 0.5), 5)
+    down = min(int(2.5 / math.sqrt(prior[1, 1] + growth * prior[1, 3]) / cell_y + 0.5), 5)
     best = (-np.inf, 0.0, 0.0, 0.0)
     for row in range(-down, down + 1):
         for column in range(-across, across + 1):
@@ -130,7 +130,11 @@ def _search(
         drop = 2 * peak
         for sign in (-1, 1):
             drop -= _score(view, cover, cells, scoring, x + sign * dx, feet + sign * dy, zoom + sign * dh / pose[3])
-        sharpness[axis] = max(drop, 0.0) / (dx + dh) ** 2
+        curvature = max(drop, 0.0) / (dx + dh) ** 2
+        if axis == 2:  # the head is the feet less the height
+            sharpness[3, 3] = curvature
+            sharpness[1, 3] = sharpness[3, 1] = -curvature
+        sharpness[min(axis, 1), min(axis, 1)] += curvature
     pose[0], pose[1], pose[2], pose[3] = x, feet, zoom * pose[2], zoom * pose[3]
 
 
@@ -138,7 +142,7 @@ def _search(
 def _better(
     view: View, cover: Bytes, cells: Plane, scoring: Scoring, prior: Floats, pose: Floats, best: tuple[float, float, float, float], dx: float, dy: float, dh: float
 ) -> tuple[float, float, float, float]:
-    surprise = (prior[0, 0] * dx * dx + prior[1, 1] * dy * dy + prior[2, 2] * dh * dh) / 2 + prior[1, 2] * dy * dh
+    surprise = (prior[0, 0] * dx * dx + prior[1, 1] * dy * dy + prior[3, 3] * dh * dh) / 2 + prior[1, 3] * dy * dh
     if scoring.foreground + scoring.match - surprise <= best[0]:
         return best
     score = _score(view, cover, cells, scoring, pose[0] + dx, pose[1] + dy, 1 + dh / pose[3]) - surprise

@@ -34,11 +34,6 @@ def boxes_of(poses: Floats, margin: float = 0.0) -> Floats:
     return poses @ np.array(to_box)
 
 
-def pose_of(box: Floats) -> Floats:
-    left, top, right, bottom = box
-    return np.array([(left + right) / 2, bottom, right - left, bottom - top])
-
-
 def evenly_spaced(ring: Floats) -> Floats:
     """`POINTS` points at equal distances round a ring, from its first."""
     closed = np.concatenate([ring, ring[:1]])

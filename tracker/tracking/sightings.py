@@ -1,29 +1,34 @@
-"""From contours at the working size to what is reported, in the source's pixels."""
+"""From contours at the working size to tracks in the source's pixels."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from tracker._tune import T
+from tracker.arrays import Floats, Ring
 from tracker.background.subtraction import Foreground
-from tracker.results import Track
+from tracker.picture import Canvas
+from tracker.results import State, Track
 from tracker.settings import TrackerSettings
+from tracker.tracking.occlusion import visible_parts
 from tracker.tracking.population import Census
 
 
 class Sighting(NamedTuple):
-    """One contour in one frame, whether or not it has an id yet."""
+    """One contour in one frame. Its track has the id 0 until it is confirmed."""
 
     serial: int
     track: Track
     is_seen: bool
-    is_shown: bool
+    is_news: bool
     """Whether someone who can't wait for later frames should be told of it."""
 
 
 class Outliner:
-    def __init__(self, settings: TrackerSettings, size: tuple[int, int], reduction: int) -> None:
-        self._size, self._reduction = size, reduction
+    """Draws the outlines, with the contours themselves or with a level set that starts from them."""
+
+    def __init__(self, settings: TrackerSettings, canvas: Canvas) -> None:
+        self._canvas = canvas
         self._refiner = None
         if settings.refine != "snake":
             from tracker.level_set.refiner import Refiner
@@ -31,33 +36,37 @@ class Outliner:
             self._refiner = Refiner(settings.level_set, settings.refine, settings.seed)
 
     def sightings(self, census: Census, foreground: Foreground, shift: tuple[int, int]) -> list[Sighting]:
-        seen = census.unseen_for == 0
-        x, feet, width, height = census.poses.T
-        low, high = census.rings.min(axis=1), census.rings.max(axis=1)
-        mix = T.get("mix", 0.0)
-        width = (1 - mix) * width * T.get("bw", 1.0) + mix * (high - low)[:, 0]
-        boxes = (
-            np.column_stack([x - width / 2 + shift[0], feet - height + shift[1], width, height])
-            * self._reduction
-        )
-        outlines = [(ring,) for ring in census.rings[seen]]
-        if self._refiner:
-            outlines = self._refiner.refine(
-                foreground.evidence, foreground.picture.luma, list(census.rings[seen])
-            )
-        found = iter(outlines)
-        result = []
-        for k, box in enumerate(boxes.tolist()):
-            outline = (
-                tuple(np.clip((ring + shift) * self._reduction, 0, self._size) for ring in next(found))
-                if seen[k]
-                else ()
-            )
-            state = "observed" if census.visible[k] > 0.5 * census.in_picture[k] and seen[k] else "occluded"
-            track = Track(int(census.id[k]), tuple(box), outline, float(census.visible[k]), state)
-            result.append(
-                Sighting(
-                    int(census.serial[k]), track, bool(seen[k]), census.unseen_for[k] < T.get("show", 0.8)
-                )
-            )
-        return result
+        """From back to front. `shift` is how far the shaken frame lies from the scene."""
+        seen = census.order[census.unseen_for[census.order] == 0]
+        outlines = dict(zip(seen.tolist(), self._outlines(census.rings[seen], foreground, shift), strict=True))
+        poses = ((census.poses + (*shift, 0, 0)) * self._canvas.factor).tolist()
+        ext = (np.concatenate([census.rings.min(axis=1), census.rings.max(axis=1)], axis=1) * self._canvas.factor).tolist()
+        ids, serials, visible = census.id.tolist(), census.serial.tolist(), census.visible.tolist()
+        in_full_view = (census.visible > 0.5 * census.in_picture).tolist()
+        recent = (census.unseen_for < T.get("show", 0.8)).tolist()
+        sightings = []
+        for k in census.order.tolist():
+            x, feet, width, height = poses[k]
+            if T.get("rec_ext") is not None: T["rec_ext"].append((serials[k], poses[k], ext[k]))
+            state: State = "observed" if k in outlines and in_full_view[k] else "occluded"
+            box = (x - width / 2, feet - height, width, height)
+            track = Track(ids[k], box, outlines.get(k, ()), min(visible[k], 1.0), state)
+            is_news = ids[k] > 0 and recent[k] and is_in_view(track, self._canvas.size)
+            sightings.append(Sighting(serials[k], track, k in outlines, is_news))
+        return sightings
+
+    def _outlines(self, rings: Floats, foreground: Foreground, shift: tuple[int, int]) -> list[tuple[Ring, ...]]:
+        if self._refiner is None:
+            return visible_parts(self._in_frame(rings, shift))
+        refined = self._refiner.refine(foreground.evidence, foreground.picture.luma, list(rings))
+        return [tuple(self._in_frame(ring, shift) for ring in outline) for outline in refined]
+
+    def _in_frame(self, points: Floats, shift: tuple[int, int]) -> Floats:
+        return np.minimum(np.maximum((points + shift) * self._canvas.factor, 0), self._canvas.size)
+
+
+def is_in_view(track: Track, size: tuple[int, int]) -> bool:
+    """Someone who comes in from the side counts once their middle is in the picture."""
+    left, top, width, height = track.box
+    m = T.get("edge", 0.0) * width
+    return m <= left + width / 2 <= size[0] - m and top < size[1] and top + height > 0

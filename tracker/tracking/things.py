@@ -4,12 +4,12 @@ import cv2
 import numpy as np
 
 from tracker._tune import T
-from tracker.arrays import Floats, Indices
+from tracker.arrays import Flags, Floats, Indices
 from tracker.background.subtraction import Foreground
 from tracker.blobs import Blobs
 from tracker.tracking.claims import Claims
 from tracker.tracking.figures import Figures
-from tracker.tracking.shapes import cells_of, evenly_spaced, placed, pose_of, size_of
+from tracker.tracking.shapes import cells_of, evenly_spaced, placed, size_of
 
 LOOSE_FIT = 0.12
 """A contour starts again from its blob when a side of its box is out by this share of the box."""
@@ -20,13 +20,23 @@ def wrap(figures: Figures, k: int, foreground: Foreground, parts: Indices) -> No
     blobs = foreground.blobs
     border = np.concatenate([blobs.border(part) for part in parts.tolist()])
     if len(parts) > 1:
-        border = cv2.convexHull(border.astype(np.int32))[:, 0].astype(np.int64)
-    _take_shape(figures, k, foreground, evenly_spaced(border + 0.5), 0.5)
+        border = np.asarray(cv2.convexHull(border)[:, 0], np.int32)
+    # Stretch the ring from the centres of the outermost pixels to their edges.
+    low, span = border.min(axis=0), np.ptp(border, axis=0)
+    _take_shape(figures, k, foreground, evenly_spaced(low + (border - low) * (span + 1) / np.maximum(span, 1)))
 
 
-def follow(figures: Figures, foreground: Foreground, claims: Claims) -> None:
-    """A thing that is alone remembers its newest shape, and takes in what has come into view of it."""
-    blobs = foreground.blobs
+def follow(figures: Figures, foreground: Foreground, claims: Claims) -> Flags:
+    """A thing that is alone remembers its newest shape, and takes in what has come into view of it.
+
+    Returns which figures are left: a thing that has hardly been apart from a larger one was a piece of it.
+    """
+    left = np.ones(len(figures), np.bool_)
+    if figures.is_person.all():
+        return left
+    blobs, sizes = foreground.blobs, figures.sizes
+    for k in np.flatnonzero(~figures.is_person & (figures.shared_for > T.get("sh0", 0.2) + T.get("sh1", 1.0) * figures.alone_for)).tolist():
+        left[k] = not (sizes[claims.holds[:, claims.holds[k]].any(axis=1)] > sizes[k]).any()
     for k in np.flatnonzero(~figures.is_person & claims.alone).tolist():
         parts = _one_thing(blobs, np.flatnonzero(claims.holds[k] & (blobs.areas > 0)))
         if not len(parts):
@@ -37,7 +47,8 @@ def follow(figures: Figures, foreground: Foreground, claims: Claims) -> None:
         if (slack > LOOSE_FIT * (box[2:] - box[:2]) + 1).any():
             wrap(figures, k, foreground, parts)
         else:
-            _take_shape(figures, k, foreground, evenly_spaced(ring), 0.0)
+            _take_shape(figures, k, foreground, evenly_spaced(ring))
+    return left
 
 
 def _one_thing(blobs: Blobs, held: Indices) -> Indices:
@@ -55,14 +66,10 @@ def _union(boxes: Floats) -> Floats:
     return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
 
 
-def _take_shape(figures: Figures, k: int, foreground: Foreground, ring: Floats, margin: float) -> None:
-    box = np.concatenate([ring.min(axis=0) - margin, ring.max(axis=0) + margin])
-    pose = pose_of(box)
-    pose[2:] = np.maximum(pose[2:], 1.0)
-    figures.state[k, :4] = pose
-    figures.shape[k] = figures.outline[k] = (ring - pose[:2]) / (
-        pose[2:] - 2 * margin * np.float64(pose[2:].min() > 2)
-    )
-    left, top, right, bottom = np.maximum(box + 0.5, 0).astype(int).tolist()
-    if (patch := foreground.mask[top:bottom, left:right]).size:
+def _take_shape(figures: Figures, k: int, foreground: Foreground, ring: Floats) -> None:
+    left, top, right, bottom = *ring.min(axis=0).tolist(), *ring.max(axis=0).tolist()
+    pose = figures.state[k, :4] = (left + right) / 2, bottom, max(right - left, 1), max(bottom - top, 1)
+    figures.shape[k] = figures.outline[k] = (ring - pose[:2]) / pose[2:]
+    patch = foreground.mask[max(round(top), 0) : max(round(bottom), 0), max(round(left), 0) : max(round(right), 0)]
+    if patch.size:
         figures.occupancy[k] = cells_of(patch)

@@ -1,129 +1,90 @@
-"""The recent sightings of each person, and the best guess that they give for any frame among them."""
+"""The recent sightings of one person, and the best guess that they give for any frame among them."""
 
+import math
 from bisect import bisect_left
+from typing import Self
 
 import numpy as np
 
 from tracker._tune import T
 from tracker.arrays import Floats
 from tracker.kernel import kernel
-from tracker.results import Track
-from tracker.settings import TrackerSettings
-from tracker.tracking.sightings import Sighting
+from tracker.results import Box, Track
+
+SPARE = 32
+"""Old sightings are dropped this many at a time."""
 
 
 class Trail:
     """The frames in which one person was seen, in order."""
 
-    def __init__(self) -> None:
-        self.numbers: list[int] = []
-        self.tracks: list[Track] = []
-        self.rows = np.empty((64, 6))
+    def __init__(self, smoothing: float) -> None:
+        self._smoothing = max(smoothing, 1e-3)
+        self._numbers: list[int] = []
+        self._tracks: list[Track] = []
+        self._rows = np.empty((2 * SPARE, 6))
         """Time, weight and box of each."""
-        self.is_cut = False
+        self.last_seen = -math.inf
 
     def add(self, number: int, time: float, track: Track) -> None:
-        if self.numbers and number <= self.numbers[-1]:
+        if self._numbers and number <= self._numbers[-1]:
             return
-        if len(self.numbers) == len(self.rows):
-            self.rows = np.concatenate([self.rows, self.rows])
-        self.rows[len(self.numbers)] = time, track.confidence**2, *track.box
-        self.numbers.append(number)
-        self.tracks.append(track)
+        if len(self._numbers) == len(self._rows):
+            self._rows = np.concatenate([self._rows, self._rows])
+        self._rows[len(self._numbers)] = time, track.confidence**2 + 1e-3, *track.box
+        self._numbers.append(number)
+        self._tracks.append(track)
+        self.last_seen = time
 
-    def extend(self, later: "Trail") -> None:
-        for number, row, track in zip(later.numbers, later.rows, later.tracks, strict=False):
-            self.add(number, row[0], track)
+    def extend(self, later: Self) -> None:
+        for number, time, track in zip(later._numbers, later._rows[:, 0].tolist(), later._tracks, strict=False):
+            self.add(number, time, track)
 
-    def cut_before(self, time: float) -> None:
-        count = len(self.numbers)
-        if count > 32 and self.rows[32, 0] < time:
-            self.rows[: count - 32] = self.rows[32:count]
-            del self.numbers[:32], self.tracks[:32]
+    def forget_before(self, time: float) -> None:
+        count = len(self._numbers)
+        if count > SPARE and self._rows[SPARE, 0] < time - 4 * self._smoothing:
+            self._rows[: count - SPARE] = self._rows[SPARE:count]
+            del self._numbers[:SPARE], self._tracks[:SPARE]
 
-    @property
-    def last_time(self) -> float:
-        return float(self.rows[len(self.numbers) - 1, 0])
+    def track_at(self, number: int, time: float, id: int) -> Track | None:
+        """Smoothed where the person was seen, interpolated in a gap, and carried a little back before the start."""
+        index = bisect_left(self._numbers, number)
+        if index == len(self._numbers):
+            return None
+        if self._numbers[index] == number:
+            seen = self._tracks[index]
+            return Track(id, self._box_at(time), seen.outline, seen.confidence, seen.state)
+        end = self._rows[index, 0].item()
+        if index == 0:
+            return Track(id, self._box_at(time), (), 0.0, "filled") if end - time <= T.get("ext", 0.15) else None
+        start = self._rows[index - 1, 0].item()
+        share = (time - start) / max(end - start, 1e-9)
+        left, top, width, height = (a + share * (b - a) for a, b in zip(self._box_at(start), self._box_at(end), strict=True))
+        return Track(id, (left, top, width, height), (), 0.0, "occluded")
 
-
-class Trails:
-    def __init__(self, settings: TrackerSettings) -> None:
-        self._settings = settings
-        self._named: dict[int, Trail] = {}
-        self._unnamed: dict[int, Trail] = {}
-        self._now = 0.0
-        self._living: set[int] = set()
-
-    def add(self, number: int, time: float, sightings: list[Sighting]) -> None:
-        self._now = time
-        waiting, self._unnamed = self._unnamed, {}
-        self._living = {sighting.track.id for sighting in sightings}
-        for serial, track, is_seen, _ in sightings:
-            if not track.id:
-                trail = self._unnamed[serial] = waiting.get(serial) or Trail()
-            else:
-                trail = self._named.get(track.id) or self._named.setdefault(track.id, Trail())
-                if serial in waiting:
-                    trail.extend(waiting[serial])
-            if is_seen:
-                trail.add(number, time, track)
-
-    def tracks_at(self, number: int, time: float) -> list[Track]:
-        tracks = []
-        for id, trail in self._named.items():
-            index = bisect_left(trail.numbers, number)
-            if index == len(trail.numbers):
-                continue
-            after = trail.tracks[index]
-            is_seen = trail.numbers[index] == number
-            if index == 0 and not is_seen and trail.rows[0, 0] - time > T.get("ext", 0.25):
-                continue
-            if index and not is_seen:
-                gap = trail.rows[index, 0] - trail.rows[index - 1, 0]
-                share = (time - trail.rows[index - 1, 0]) / gap
-                ends = [
-                    _smoothed(
-                        trail.rows[: len(trail.numbers)], trail.rows[i, 0], self._settings.hindsight.smoothing
-                    )
-                    for i in (index - 1, index)
-                ]
-                box = tuple(a + share * (b - a) for a, b in zip(*ends))
-            else:
-                box = _smoothed(trail.rows[: len(trail.numbers)], time, self._settings.hindsight.smoothing)
-            if is_seen:
-                tracks.append(Track(id, box, after.outline, after.confidence, after.state))
-            else:
-                tracks.append(Track(id, box, (), 0.0, "occluded" if index else "filled"))
-        return sorted(tracks, key=lambda track: track.box[1] + track.box[3])
-
-    def drop_ended(self, time: float, number: int) -> list[int]:
-        forget = self._settings.tracking.forget_after + 2
-        ended = [
-            id
-            for id, trail in self._named.items()
-            if id not in self._living and trail.last_time <= time and self._now - trail.last_time > forget
-        ]
-        for id in ended:
-            del self._named[id]
-        for trail in (*self._named.values(), *self._unnamed.values()):
-            trail.cut_before(time - 4 * self._settings.hindsight.smoothing)
-        return ended
+    def _box_at(self, time: float) -> Box:
+        return _smoothed(self._rows, len(self._numbers), time, self._smoothing, T.get("ss", 1.0))
 
 
 @kernel
-def _smoothed(rows: Floats, time: float, sigma: float) -> tuple[float, float, float, float]:
-    """The box at `time` on a straight line fitted to the boxes near it."""
-    sums = np.zeros((3, 5))
-    for row in range(len(rows)):
-        dt = (rows[row, 0] - time) / max(sigma, 1e-3)
-        if abs(dt) < 4:
-            weight = rows[row, 1] * np.exp(-0.5 * dt * dt)
-            for power in range(3):
-                sums[power, 4] += weight
-                for side in range(4):
-                    sums[power, side] += weight * rows[row, 2 + side]
-                weight *= dt
-    mass, first, second = sums[0, 4], sums[1, 4], sums[2, 4] + 0.1 * sums[0, 4]
-    for side in range(4):
-        sums[0, side] = (second * sums[0, side] - first * sums[1, side]) / (mass * second - first * first)
-    return sums[0, 0], sums[0, 1], sums[0, 2], sums[0, 3]
+def _smoothed(rows: Floats, count: int, time: float, sigma: float, ss: float) -> Box:
+    """The box at `time`: its feet on a straight line through those near it in time, its size their mean."""
+    mass = first = second = x = y = x_slope = y_slope = size_mass = width = height = 0.0
+    nearest = np.inf
+    for row in range(count):
+        nearest = min(nearest, abs(rows[row, 0] - time) / sigma)
+    for row in range(count):
+        lead = (rows[row, 0] - time) / sigma
+        if abs(lead) > nearest + 4:
+            continue
+        weight = rows[row, 1] * math.exp(0.5 * (nearest * nearest - lead * lead))
+        middle, feet = rows[row, 2] + rows[row, 4] / 2, rows[row, 3] + rows[row, 5]
+        mass, first, second = mass + weight, first + weight * lead, second + weight * lead * lead
+        x, x_slope = x + weight * middle, x_slope + weight * lead * middle
+        y, y_slope = y + weight * feet, y_slope + weight * lead * feet
+        width, height = width + weight * rows[row, 4], height + weight * rows[row, 5]
+    # The ridge keeps the line level where one or two sightings are all there is.
+    lever = first / (second - first * first / mass + 0.05 * mass) / mass
+    x, y = x / mass - lever * (x_slope - first * x / mass), y / mass - lever * (y_slope - first * y / mass)
+    width, height = width / mass, height / mass
+    return x - width / 2, y - height, width, height

@@ -7,12 +7,15 @@ import numpy as np
 from tracker._tune import T
 from tracker.arrays import Bytes, Floats, Plane
 from tracker.kernel import kernel
+from tracker.tracking.fitting import Fit
+from tracker.tracking.regions import FILLED, Owners
 from tracker.tracking.scale import Scale
 from tracker.tracking.shapes import COLUMNS, ROWS
 
 STATURES = (0.86, 1.0, 1.14)
 STEP = 0.05
 """Between the places tried, in heights."""
+OVERRUN_COST = 0.3
 
 
 class Vacancy(NamedTuple):
@@ -26,88 +29,79 @@ class Vacancy(NamedTuple):
 
     @property
     def gain(self) -> float:
-        return float((self.new - T.get("be", 1.0) * self.empty - T.get("bo", 0.3) * self.overrun) * self.pose[3] ** 2)
+        """The pixels that it would explain, less those where it should show and doesn't, up to a factor."""
+        return float((self.new - self.empty - OVERRUN_COST * self.overrun) * self.pose[3] ** 2)
 
 
-def judge(mask: Bytes, cover: Bytes, scale: Scale, pose: Floats) -> Vacancy:
-    weights = np.where(scale.occupancy > 0.3, scale.occupancy**2, np.float32(0))
-    return Vacancy(pose, *_judge(mask, cover, weights / weights.sum(), *pose))
+class Ground(NamedTuple):
+    """The foreground, and who explains it apart from one contour that is set aside."""
+
+    mask: Bytes
+    cover: Bytes
+    owners: Owners
+    set_aside: int
+    weights: Plane
 
 
-def best_vacancy(mask: Bytes, cover: Bytes, scale: Scale, box: Floats) -> Vacancy | None:
-    """The person who would explain the most pixels in `box`, less those where they should show and don't."""
+def best_vacancy(mask: Bytes, fit: Fit, scale: Scale, box: Floats, set_aside: int = -2) -> Vacancy | None:
+    """The person who would gain most in `box`, if one has a head, feet and enough of their own there."""
     best = np.zeros(7)
-    weights = np.where(scale.occupancy > 0.3, scale.occupancy**2, np.float32(0))
-    _search(
-        mask,
-        cover,
-        weights / weights.sum(),
-        scale.plane,
-        scale.least_height,
-        scale.aspect,
-        box,
-        best,
-        T.get("be", 1.0),
-        T.get("bo", 0.3),
-    )
-    return Vacancy(best[:4], *best[4:].tolist()) if best[3] else None
+    _search(_ground(mask, fit, scale, set_aside), scale, box, best)
+    new, empty, overrun = best[4:].tolist()
+    is_person = new >= T.get("bn", 0.4) and empty <= T.get("bem", 0.5) * new and overrun < T.get("bov", 0.6)
+    return Vacancy(best[:4], new, empty, overrun) if is_person else None
+
+
+def judge(mask: Bytes, fit: Fit, scale: Scale, pose: Floats, set_aside: int) -> Vacancy:
+    return Vacancy(pose, *_judge(_ground(mask, fit, scale, set_aside), *pose.tolist()))
+
+
+def _ground(mask: Bytes, fit: Fit, scale: Scale, set_aside: int) -> Ground:
+    weights = scale.occupancy**2 * (scale.occupancy >= FILLED)
+    return Ground(mask, fit.cover, fit.owners, set_aside + 1, weights / (weights.sum() + np.float32(1e-6)))
 
 
 @kernel
-def _search(
-    mask: Bytes,
-    cover: Bytes,
-    weights: Plane,
-    plane: Floats,
-    least: float,
-    aspect: float,
-    box: Floats,
-    best: Floats,
-    be: float,
-    bo: float,
-) -> None:
-    left, top, right, bottom = box[0], box[1], box[2], box[3]
-    most = 0.0
-    feet = top
-    while feet < bottom + 2 * len(mask):
-        likely = max(plane[0] * (left + right) / 2 + plane[1] * feet + plane[2], least)
-        step = max(STEP * likely, 1.0)
-        feet += step
+def _search(ground: Ground, scale: Scale, box: Floats, best: Floats) -> None:
+    left, top, right, bottom, plane = box[0], box[1], box[2], box[3], scale.plane
+    most, feet = 0.0, top
+    while feet < bottom + 2 * len(ground.mask):
+        likely = plane[0] * (left + right) / 2 + plane[1] * feet + plane[2]
+        step = max(STEP * max(likely, scale.least_height), 1.0)
         if feet > bottom + 0.6 * likely:
             break
-        if feet - likely < top - 0.6 * likely or likely <= least:
-            continue
-        for column in range(int((right - left) / step) + 1):
+        for column in range(int((right - left) / step) + 1 if likely > scale.least_height and feet > top + 0.4 * likely else 0):
             x = left + column * step
             for stature in STATURES:
-                height = stature * max(plane[0] * x + plane[1] * feet + plane[2], least)
-                new, empty, overrun = _judge(mask, cover, weights, x, feet, aspect * height, height)
-                gain = (new - be * empty - bo * overrun - abs(stature - 1)) * height * likely
+                height = stature * max(plane[0] * x + plane[1] * feet + plane[2], scale.least_height)
+                new, empty, overrun = _judge(ground, x, feet, scale.aspect * height, height)
+                gain = (new - empty - OVERRUN_COST * overrun - abs(stature - 1)) * height * likely
                 if gain > most:
                     most = gain
-                    for index, value in enumerate((x, feet, aspect * height, height, new, empty, overrun)):
-                        best[index] = value
+                    best[0], best[1], best[2], best[3] = x, feet, scale.aspect * height, height
+                    best[4], best[5], best[6] = new, empty, overrun
+                if new < 0.2:
+                    break
+        feet += step
 
 
 @kernel
-def _judge(
-    mask: Bytes, cover: Bytes, weights: Plane, x: float, feet: float, width: float, height: float
-) -> tuple[float, float, float]:
+def _judge(ground: Ground, x: float, feet: float, width: float, height: float) -> tuple[float, float, float]:
+    mask, cover, owners, set_aside, weights = ground
     new = empty = overrun = 0.0
     for row in range(-2, ROWS + 2):
         y = feet + ((row + 0.5) / ROWS - 1) * height
-        if not 0 <= y < mask.shape[0]:
-            continue
-        for column in range(COLUMNS):
+        for column in range(COLUMNS if 0 <= y < mask.shape[0] else 0):
             at = x + ((column + 0.5) / COLUMNS - 0.5) * width
             if not 0 <= at < mask.shape[1]:
                 continue
-            filled, covered = mask[np.uint64(y), np.uint64(at)] > 0, cover[np.uint64(y), np.uint64(at)] > 0
+            pixel = np.uint64(y), np.uint64(at)
+            is_new = (mask[pixel] > 0) & (cover[pixel] <= (owners[pixel] == set_aside))
             if 0 <= row < ROWS:
-                new += weights[row, column] * (filled and not covered)
-                empty += weights[row, column] * (not filled)
+                new += weights[row, column] * is_new
+                empty += weights[row, column] * (mask[pixel] == 0)
             else:
-                overrun += (filled and not covered) / (2 * COLUMNS)
+                overrun += is_new / (2 * COLUMNS)
         if empty > 0.45:
-            return new, empty, overrun
+            break
     return new, empty, overrun
