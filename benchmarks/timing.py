@@ -1,6 +1,7 @@
 """What a whole command costs, start-up included."""
 
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -41,7 +42,8 @@ def run(command: Sequence[object], variables: Mapping[str, str] | None = None) -
     words = [str(word) for word in command]
     done = subprocess.run(words, cwd=CHECKOUT, env=environment, capture_output=True, text=True)
     if done.returncode:
-        raise RuntimeError(f"{words} ended with status {done.returncode}:\n{done.stderr}")
+        shown = shlex.join(word for word in words if word != _METER)
+        raise RuntimeError(f"{shown} ended with status {done.returncode}:\n{done.stderr}")
     return done.stdout
 
 
