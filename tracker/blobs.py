@@ -73,7 +73,10 @@ def _measure(blobs: Blobs) -> None:
         twice_area = 0
         for step in range(length):
             here, following = first + step, first + _wrapped(step + 1, length)
-            before, after = first + _wrapped(step + length - span, length), first + _wrapped(step + span, length)
+            before, after = (
+                first + _wrapped(step + length - span, length),
+                first + _wrapped(step + span, length),
+            )
             twice_area += pixels[here, 0] * pixels[following, 1] - pixels[following, 0] * pixels[here, 1]
             along_x, along_y = pixels[after, 0] - pixels[before, 0], pixels[after, 1] - pixels[before, 1]
             norm = np.sqrt(along_x * along_x + along_y * along_y + 1e-9)

@@ -37,7 +37,9 @@ class Canvas:
     def __init__(self, size: tuple[int, int]) -> None:
         self.size = size
         self.factor = math.ceil(math.sqrt(size[0] * size[1] / MOST_PIXELS))
-        self.width, self.height = (max(SMALLEST_SIDE, 2 * math.ceil(side / (2 * self.factor))) for side in size)
+        self.width, self.height = (
+            max(SMALLEST_SIDE, 2 * math.ceil(side / (2 * self.factor))) for side in size
+        )
 
     def fit(self, frame: Frame) -> Picture:
         luma = np.empty((self.height, self.width), np.uint8)

@@ -79,7 +79,9 @@ class Tracker:
         """
         if self._stages is not None:
             raise ValueError("look_ahead must come before the first update")
-        size, samples = take_samples(((time, _as_frame(image)) for time, image in frames), self.settings.background)
+        size, samples = take_samples(
+            ((time, _as_frame(image)) for time, image in frames), self.settings.background
+        )
         if len(samples) < 2:
             return
         start, end = samples[0].time, samples[-1].time
@@ -88,6 +90,7 @@ class Tracker:
         for time, picture in samples:
             calibration.study(background.subtract(picture, time, calibration.usual_height), time)
         calibration.refit()
+        background.blind_spots.refresh(calibration.usual_height)
         background.start(background.model, start, age=end - start)
 
     @property
@@ -116,7 +119,9 @@ class Tracker:
         if not (math.isfinite(time) and time >= self._time):
             raise ValueError(f"time must be a number that does not go back, but {time} follows {self._time}")
         if self._stages and frame.size != self._stages.canvas.size:
-            raise ValueError(f"a frame of size {frame.size} follows frames of size {self._stages.canvas.size}")
+            raise ValueError(
+                f"a frame of size {frame.size} follows frames of size {self._stages.canvas.size}"
+            )
         self._time = time
         return frame
 

@@ -72,5 +72,9 @@ def _with_scale(image: Bytes, scale: "Scale | None", zoom: int) -> Bytes:
     return image
 
 
-def _draw(image: Bytes, points: Floats, colour: tuple[int, ...], closed: bool = False, thickness: int = 1) -> None:
-    cv2.polylines(image, [((points - 0.5) * 16).astype(np.int32)], closed, colour, thickness, cv2.LINE_AA, shift=4)
+def _draw(
+    image: Bytes, points: Floats, colour: tuple[int, ...], closed: bool = False, thickness: int = 1
+) -> None:
+    cv2.polylines(
+        image, [((points - 0.5) * 16).astype(np.int32)], closed, colour, thickness, cv2.LINE_AA, shift=4
+    )

@@ -35,7 +35,9 @@ def piece_together(samples: Sequence[Picture]) -> Gaussians:
     chosen = _show_the_scene(thumbnails)
     planes = list(zip(*(sample.planes for sample in samples), strict=True))
     luma, u, v = (_mean(plane, chosen) for plane in planes)
-    return Gaussians(luma, np.stack([u, v]), _variance(planes[0]), _variance(planes[1]) + _variance(planes[2]))
+    return Gaussians(
+        luma, np.stack([u, v]), _variance(planes[0]), _variance(planes[1]) + _variance(planes[2])
+    )
 
 
 def _shrunk(plane: Bytes, size: tuple[int, int]) -> Bytes:
@@ -49,10 +51,14 @@ def _show_the_scene(thumbnails: Bytes) -> Flags:
     moving = np.minimum(steps[:-1], steps[1:]) > MOVED
     votes = np.where(moving, np.float32(MOVING_VOTE), np.float32(1))
     support = np.ones_like(votes)
-    _count_support(thumbnails.reshape(len(votes), 3, -1), votes.reshape(len(votes), -1), support.reshape(len(votes), -1))
+    _count_support(
+        thumbnails.reshape(len(votes), 3, -1), votes.reshape(len(votes), -1), support.reshape(len(votes), -1)
+    )
     scores = np.log(support) - T.get("cp", 1.0) * _restlessness(thumbnails, moving)
     for score, moves in zip(scores, moving, strict=True):
-        score[:] = cv2.blur(score - T.get("mo", 4) * cv2.blur(moves.astype(np.float32), (9, 9)), (T.get("pool", 7),) * 2)
+        score[:] = cv2.blur(
+            score - T.get("mo", 4) * cv2.blur(moves.astype(np.float32), (9, 9)), (T.get("pool", 7),) * 2
+        )
     best = np.take_along_axis(thumbnails, scores.argmax(axis=0)[None, None], axis=0)[0]
     return np.array([_distance(thumbnail, best) < ALIKE for thumbnail in thumbnails])
 
@@ -79,8 +85,12 @@ def _count_support(colours: Bytes, votes: Plane, support: Plane) -> None:
             for place in range(colours.shape[2]):
                 distance = np.float32(0)
                 for channel in range(3):
-                    distance += abs(np.float32(colours[a, channel, place]) - np.float32(colours[b, channel, place]))
-                support[a, place] += votes[b, place] * max(np.float32(1) - distance / np.float32(SAME), np.float32(0))
+                    distance += abs(
+                        np.float32(colours[a, channel, place]) - np.float32(colours[b, channel, place])
+                    )
+                support[a, place] += votes[b, place] * max(
+                    np.float32(1) - distance / np.float32(SAME), np.float32(0)
+                )
 
 
 def _mean(planes: Sequence[Bytes], chosen: Flags) -> Plane:

@@ -9,6 +9,7 @@ import numpy as np
 
 from tracker._tune import T
 from tracker.arrays import Bytes, Flags, Floats
+from tracker.background.blind_spots import BlindSpots
 from tracker.background.camera import Camera
 from tracker.background.gaussian import FOREGROUND, Gaussians, Tolerance, compare, learn
 from tracker.background.ghosts import seams
@@ -45,6 +46,8 @@ class Foreground:
     """For each blob, whether it has an edge of its own, as a thing has and a ghost has not."""
     previous: Bytes
     """The luma of a moment ago."""
+    blind: Bytes
+    """1 where people are known not to show."""
 
     def is_moving(self, blob: int) -> bool:
         window = self.blobs.window(blob)
@@ -60,7 +63,9 @@ def first_guess(picture: Picture) -> Gaussians:
 class Background:
     """The empty scene. `subtract` each picture, then `learn` from it once the people in it are known."""
 
-    def __init__(self, settings: BackgroundSettings, model: Gaussians, time: float, excluded: Bytes | None) -> None:
+    def __init__(
+        self, settings: BackgroundSettings, model: Gaussians, time: float, excluded: Bytes | None
+    ) -> None:
         self._settings = settings
         self._excluded = excluded
         self._tolerance = Tolerance(
@@ -72,11 +77,13 @@ class Background:
         )
         self._pace = np.full(model.luma.shape, FULL_PACE, np.uint8)
         self.camera = Camera()
+        self.blind_spots = BlindSpots(model.luma.shape)
         self.start(model, time)
 
     def start(self, model: Gaussians, time: float, age: float = 0.0) -> None:
         """Go on from a model that stands for `age` seconds of footage."""
         self.model = model
+        self.blind_spots.rewind()
         self._begun_at, self._learned_at, self._previous_at = time - age, time, -math.inf
         self._light = Light(model.luma.shape)
         self._previous = self._older = model.picture().luma
@@ -89,6 +96,7 @@ class Background:
         is_new, events = self.camera.follow(picture.luma, self.model, self._pace, time)
         if is_new:
             self._pace.fill(FULL_PACE)
+            self.blind_spots = BlindSpots(picture.luma.shape)
             self.start(first_guess(picture), time)
         return events
 
@@ -99,12 +107,13 @@ class Background:
         if self._settings.follow_light and self._is_total_change(mask):
             self._relight(picture, time)
             evidence, mask = self._compare(picture, usual_height)
+        self.blind_spots.count(mask, usual_height, time)
         blobs = Blobs.of(mask)
         pasted, kept = seams(blobs, picture.luma, self.model.luma)
         solid = (pasted >= T.get("gh", 0.75) * kept) | (blobs.areas < 0) | (not self._settings.remove_ghosts)
         if time - self._previous_at >= A_MOMENT:
             self._older, self._previous, self._previous_at = self._previous, picture.luma, time
-        return Foreground(picture, evidence, mask, blobs, solid, self._older)
+        return Foreground(picture, evidence, mask, blobs, solid, self._older, self.blind_spots.mask)
 
     def learn(self, foreground: Foreground, occupied: Floats, settled: Floats, time: float) -> None:
         """Learn from the picture, except in the `occupied` boxes. What is in the `settled` ones is scenery now."""
@@ -114,7 +123,9 @@ class Background:
         if elapsed < LEARN_EVERY or self.camera.lost_since is not None:
             return
         self._learned_at = time
-        cv2.threshold(foreground.mask, 0, FULL_PACE - T.get("slow", FOREGROUND_PACE), cv2.THRESH_BINARY, self._pace)
+        cv2.threshold(
+            foreground.mask, 0, FULL_PACE - T.get("slow", FOREGROUND_PACE), cv2.THRESH_BINARY, self._pace
+        )
         cv2.bitwise_not(self._pace, self._pace)
         for window in _windows(occupied):
             self._pace[window] = 0
@@ -136,7 +147,9 @@ class Background:
         mask = cv2.blur(evidence, (grain, grain))
         cv2.threshold(mask, FOREGROUND - 1, 1, cv2.THRESH_BINARY, mask)
         # Taller than wide, to join head, body and legs rather than neighbours. Even sizes would shift the mask.
-        cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((T.get("cv", 2) * (grain - 1) + 1, grain), np.uint8), mask)
+        cv2.morphologyEx(
+            mask, cv2.MORPH_CLOSE, np.ones((T.get("cv", 2) * (grain - 1) + 1, grain), np.uint8), mask
+        )
         return evidence, cast(Bytes, mask)
 
     def _blank_unknown(self, evidence: Bytes) -> None:

@@ -31,11 +31,15 @@ def newborns(
         return
     unheld = waiting & _could_be_things(foreground, scale, smallest) & ~claims.holds.any(axis=0)
     vehicles = np.zeros_like(waiting) if scale is None else are_vehicles(blobs, scale)
-    roomy = np.zeros_like(waiting) if scale is None else scale.people_in(blobs.areas, blobs.boxes) > T.get("roomy", 0.3)
+    roomy = (
+        np.zeros_like(waiting)
+        if scale is None
+        else scale.people_in(blobs.areas, blobs.boxes) > T.get("roomy", 0.3)
+    )
     candidates = np.flatnonzero(unheld | (waiting & roomy))
     for blob in candidates[np.argsort(-blobs.areas[candidates])].tolist():
         if scale is not None and roomy[blob] and not vehicles[blob]:
-            yield from _people_in(claims.loose_box(blob), foreground.mask, fit, scale, time)
+            yield from _people_in(claims.loose_box(blob), foreground, fit, scale, time)
         if unheld[blob] and _is_clear(blobs.boxes[blob], fit.cover):
             thing = Figures.newborn(np.zeros((1, 4)), time)
             thing.is_vehicle[0] = vehicles[blob]
@@ -64,9 +68,9 @@ def reserve(figures: Figures, k: int, cover: Bytes) -> None:
     cv2.fillPoly(cover, [ring.astype(np.int32)], 2)
 
 
-def _people_in(box: Floats, mask: Bytes, fit: Fit, scale: Scale, time: float) -> Iterator[Figures]:
+def _people_in(box: Floats, foreground: Foreground, fit: Fit, scale: Scale, time: float) -> Iterator[Figures]:
     for _ in range(MOST_BIRTHS_PER_BLOB):
-        if (vacancy := best_vacancy(mask, fit, scale, box)) is None:
+        if (vacancy := best_vacancy(foreground, fit, scale, box)) is None:
             return
         person = Figures.newborn(vacancy.pose[None], time)
         make_person(person, 0, scale)
@@ -80,7 +84,9 @@ def _could_be_things(foreground: Foreground, scale: Scale | None, smallest: floa
     if scale is None:
         return sizeable
     # Among people, scraps and whoever is only just entering are no things; a small upright one may be a child.
-    least = np.where(blobs.touch_edge(foreground.mask.shape), 1.2, np.where(height > 1.8 * width, T.get("up", 0.1), 0.5))
+    least = np.where(
+        blobs.touch_edge(foreground.mask.shape), 1.2, np.where(height > 1.8 * width, T.get("up", 0.1), 0.5)
+    )
     return sizeable & (scale.people_in(blobs.areas, blobs.boxes) >= least)
 
 

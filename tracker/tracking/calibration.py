@@ -86,12 +86,17 @@ class Calibration:
             return None
         places = np.column_stack([x, feet, np.ones_like(x)])
         is_stated = len(self._stated) > 0
-        plane = self._stated_plane() if is_stated else fit_plane(places, height, weights, self._canvas.height, self._random)
+        plane = (
+            self._stated_plane()
+            if is_stated
+            else fit_plane(places, height, weights, self._canvas.height, self._random)
+        )
         fitting = np.abs(misfit(plane, places, height)) < 1.5
         models = single & fitting
         # Whatever moves and doesn't fit counts against the scale; one that is in use gets more benefit of the doubt.
         explained = height[fitting & (weights > 0)].sum() / height.sum()
-        if T.get("verbose"): print(len(x), models.sum(), explained, plane)
+        if T.get("verbose"):
+            print(len(x), models.sum(), explained, plane)
         if is_stated:
             models = models if models.any() else single
         elif models.sum() < FEWEST_SPECIMENS or explained < (0.1 if self.scale else T.get("people", 0.2)):

@@ -33,7 +33,14 @@ class Claims(NamedTuple):
         holds = np.bincount(cells, pairs.weight, contours * blobs).reshape(contours, blobs) > FOOTHOLD
         alone = holds.any(axis=1) & ~holds[:, holds.sum(axis=0) > 1].any(axis=1)
         unexplained = np.maximum(1.0 - np.bincount(pairs.stroke, pairs.weight, len(sources)), 0.0)
-        return cls(strokes, sources, unexplained, np.bincount(sources, unexplained, blobs).astype(float), holds, alone)
+        return cls(
+            strokes,
+            sources,
+            unexplained,
+            np.bincount(sources, unexplained, blobs).astype(float),
+            holds,
+            alone,
+        )
 
     def loose_box(self, blob: int) -> Floats:
         """The box round a blob's least explained strokes."""

@@ -30,7 +30,9 @@ class Fit(NamedTuple):
     its_own: Floats
 
 
-def fit(figures: Figures, view: regions.View, strokes: Strokes, lost: Flags, settings: TrackingSettings) -> Fit:
+def fit(
+    figures: Figures, view: regions.View, strokes: Strokes, lost: Flags, settings: TrackingSettings
+) -> Fit:
     """Place each contour by its inside, move it as a whole onto its strokes, then let it deform."""
     # The lower the feet, the nearer. Whoever is lost hides nobody.
     order = np.argsort(1e6 * lost - figures.state[:, motion.FEET])
@@ -40,7 +42,9 @@ def fit(figures: Figures, view: regions.View, strokes: Strokes, lost: Flags, set
     precision = np.linalg.inv(figures.covariance[:, :4, :4])
     inside = np.zeros_like(precision)
     cover = np.zeros(view.mask.shape, np.uint8)
-    regions.place(view, looks, _scoring(settings), order, figures.shape, precision, poses, inside, snakes.hidden, cover)
+    regions.place(
+        view, looks, _scoring(settings), order, figures.shape, precision, poses, inside, snakes.hidden, cover
+    )
     inside *= T.get("sharp", 1.0)
 
     snakes.points[:] = placed(figures.shape, poses)
@@ -59,7 +63,16 @@ def fit(figures: Figures, view: regions.View, strokes: Strokes, lost: Flags, set
 def _scoring(settings: TrackingSettings) -> regions.Scoring:
     w = T.get("rw", 30.0)
     tolerance = T.get("ctol", 60.0) if settings.use_colour else np.inf
-    return regions.Scoring(tolerance, w * T.get("sf", 0.0), w * T.get("sm", 1.0), w * T.get("sb", 0.7), T.get("sh", 0.7), settings.use_depth, T.get("camo", 0.5), T.get("pw", 1.5))
+    return regions.Scoring(
+        tolerance,
+        w * T.get("sf", 0.0),
+        w * T.get("sm", 1.0),
+        w * T.get("sb", 0.7),
+        T.get("sh", 0.7),
+        settings.use_depth,
+        T.get("camo", 0.5),
+        T.get("pw", 1.5),
+    )
 
 
 class _Sweeps:
@@ -84,7 +97,9 @@ class _Sweeps:
         snakes = self._snakes
         snakes.remembered[:] = placed(shapes, poses)
         snakes.points[:] = placed(shapes + T.get("warm", 0.7) * (outlines - shapes), poses)
-        gains = Gains(T.get("ten", 0.01), T.get("stiff", 0.5), T.get("mem", 0.03), T.get("inter", 0.02), 0.5, 2.0)
+        gains = Gains(
+            T.get("ten", 0.01), T.get("stiff", 0.5), T.get("mem", 0.03), T.get("inter", 0.02), 0.5, 2.0
+        )
         for sigma in T.get("dsig", (0.05, 0.03, 0.02)):
             np.maximum(sigma * self._sizes, 0.8, out=snakes.sigma)
             cem.sweep(snakes, self._strokes, self.pairs, T.get("dal", 2.0), gains, self._scratch)

@@ -95,9 +95,13 @@ class Hindsight:
                 self._ids[track.id] = self.next_id
                 happened.append(Event("track_began", time, {"track": self.next_id}))
                 self.next_id += 1
-        renamed = tuple(Track(self._ids[each.id], each.box, each.outline, each.confidence, each.state) for each in tracks)
+        renamed = tuple(
+            Track(self._ids[each.id], each.box, each.outline, each.confidence, each.state) for each in tracks
+        )
         # A track is over once the tracker can no longer give its id back.
-        over = min(time, self._now - max(self._tracker.settings.tracking.forget_after, 2.0) - CONFIRMED_WITHIN)
+        over = min(
+            time, self._now - max(self._tracker.settings.tracking.forget_after, 2.0) - CONFIRMED_WITHIN
+        )
         happened += self._end([id for id, trail in self._trails.items() if trail.last_seen < over])
         return Moment(time, renamed, tuple(happened))
 

@@ -35,7 +35,8 @@ class Identities:
         missing = self._missing = self._recent(newcomer.seen_at[0])
         if len(missing):
             doubts = self._doubts(newcomer, missing)
-            if T.get("verbose"): print(newcomer.seen_at, newcomer.serial, missing.id, doubts.round(1))
+            if T.get("verbose"):
+                print(newcomer.seen_at, newcomer.serial, missing.id, doubts.round(1))
             if doubts.min() < T.get("reid", 12.0):
                 returned = missing.id[[doubts.argmin()]]
                 self.found(returned)

@@ -28,9 +28,26 @@ def predict(figures: Figures, scale: Scale | None, agility: float, elapsed: floa
     state, covariance = figures.state, figures.covariance
     transition, noise = np.zeros((2, len(figures), 6, 6))
     drift = np.zeros_like(state)
-    _walk(figures.is_person, figures.sizes, agility, elapsed, transition, noise, np.array(T.get("q", (0.03, 0.02, 0.04, 0.04))))
+    _walk(
+        figures.is_person,
+        figures.sizes,
+        agility,
+        elapsed,
+        transition,
+        noise,
+        np.array(T.get("q", (0.03, 0.02, 0.04, 0.04))),
+    )
     if scale is not None:
-        _keep_in_perspective(state, figures.is_person, scale, elapsed, transition, noise, drift, np.array([T.get("tw", 0.5), T.get("th", 2.0), T.get("tvy", 3.0), T.get("geo", 1.0)]))
+        _keep_in_perspective(
+            state,
+            figures.is_person,
+            scale,
+            elapsed,
+            transition,
+            noise,
+            drift,
+            np.array([T.get("tw", 0.5), T.get("th", 2.0), T.get("tvy", 3.0), T.get("geo", 1.0)]),
+        )
     for k in range(len(figures)):
         state[k], covariance[k] = kalman.predict(state[k], covariance[k], transition[k], noise[k], drift[k])
     np.maximum(state[:, WIDTH:SPEED_X], SMALLEST_SIDE, out=state[:, WIDTH:SPEED_X])
@@ -52,7 +69,15 @@ def correct(figures: Figures, fitted: Floats, precision: Floats, information: Fl
 
 
 @kernel
-def _walk(is_person: Flags, sizes: Floats, agility: float, elapsed: float, transition: Floats, noise: Floats, q: Floats) -> None:
+def _walk(
+    is_person: Flags,
+    sizes: Floats,
+    agility: float,
+    elapsed: float,
+    transition: Floats,
+    noise: Floats,
+    q: Floats,
+) -> None:
     """Constant velocity with random acceleration. A person's box wobbles less than that of an unknown thing."""
     for k in range(len(sizes)):
         wobble = (q[0], q[1], q[2], q[3]) if is_person[k] else (0.15, 0.15, 0.3, 0.3)
@@ -70,7 +95,14 @@ def _walk(is_person: Flags, sizes: Floats, agility: float, elapsed: float, trans
 
 @kernel
 def _keep_in_perspective(
-    state: Floats, is_person: Flags, scale: Scale, elapsed: float, transition: Floats, noise: Floats, drift: Floats, t: Floats
+    state: Floats,
+    is_person: Flags,
+    scale: Scale,
+    elapsed: float,
+    transition: Floats,
+    noise: Floats,
+    drift: Floats,
+    t: Floats,
 ) -> None:
     """A person's size follows their feet and drifts toward the likely one; steps in depth are foreshortened."""
     plane = scale.plane
@@ -82,7 +114,9 @@ def _keep_in_perspective(
             transition[k, side, side] = math.exp(-elapsed / seconds)
             drift[k, side] = (1 - transition[k, side, side]) * usual
             for axis in range(2):
-                transition[k, side, SPEED_X + axis] = elapsed * plane[axis] * (scale.aspect if side == WIDTH else 1.0)
+                transition[k, side, SPEED_X + axis] = (
+                    elapsed * plane[axis] * (scale.aspect if side == WIDTH else 1.0)
+                )
         transition[k, SPEED_Y, SPEED_Y] = math.exp(-elapsed / t[2])
         lost = 1 - max(0.05, min(t[3] * scale.foreshortening * likely, 1.0)) ** 2
         noise[k, FEET, FEET] -= lost * noise[k, SPEED_Y, SPEED_Y] * elapsed**2 / 3

@@ -18,7 +18,9 @@ def visible_parts(rings: Floats) -> list[tuple[Ring, ...]]:
     for far, near in np.argwhere(overlap & overlap.T).tolist():
         if far < near:
             nearer.setdefault(far, []).append(near)
-    paths = {k: (rings[k] * SUBPIXELS).astype(int).tolist() for far, near in nearer.items() for k in (far, *near)}
+    paths = {
+        k: (rings[k] * SUBPIXELS).astype(int).tolist() for far, near in nearer.items() for k in (far, *near)
+    }
     for far, near in nearer.items():
         clipper = pyclipper.Pyclipper()
         try:
@@ -27,5 +29,7 @@ def visible_parts(rings: Floats) -> list[tuple[Ring, ...]]:
         except pyclipper.ClipperException:  # a ring with no area, which neither hides nor shows anything
             continue
         left = clipper.Execute(pyclipper.CT_DIFFERENCE, pyclipper.PFT_NONZERO, pyclipper.PFT_NONZERO)
-        parts[far] = tuple(np.array(path) / SUBPIXELS for path in left if abs(pyclipper.Area(path)) > SUBPIXELS**2)
+        parts[far] = tuple(
+            np.array(path) / SUBPIXELS for path in left if abs(pyclipper.Area(path)) > SUBPIXELS**2
+        )
     return parts

@@ -14,7 +14,9 @@ STEEPEST = 2.5
 TRIALS = 150
 
 
-def fit_plane(places: Floats, heights: Floats, weights: Floats, picture_height: int, random: np.random.Generator) -> Floats:
+def fit_plane(
+    places: Floats, heights: Floats, weights: Floats, picture_height: int, random: np.random.Generator
+) -> Floats:
     """The plane through `heights` at `places` (n, 3) of x, feet and 1."""
     plane = _consensus(places, heights, weights, random)
     for _ in range(5):

@@ -68,7 +68,7 @@ class Population:
             self.clear()
         elapsed, self._time = min(time - self._time, 2.0), time
         figures = self._figures
-        view = regions.View(*foreground.picture, foreground.mask)
+        view = regions.View(*foreground.picture, foreground.mask, foreground.blind)
 
         strokes, sources = self._strokes(foreground, scale)
         motion.predict(figures, scale, self._settings.agility, elapsed)
@@ -103,7 +103,13 @@ class Population:
         if scale is not None:
             sizes = np.minimum(np.maximum(scale.heights_for(blobs.boxes), 0.4 * height), 3 * sizes)
         sizes *= np.abs(blobs.areas) > np.maximum(0.004 * sizes**2, 0.04 * self._smallest**2)
-        return cut_strokes(blobs, sizes, self._settings.stroke_length, T.get("od", 0.3), foreground.mask.shape)
+        return cut_strokes(
+            blobs,
+            sizes,
+            self._settings.stroke_length,
+            T.get("od", 0.3),
+            foreground.blind * T.get("bstroke", 1),
+        )
 
     def _note_sightings(self, fit: fitting.Fit, claims: Claims, was_seen: Flags, elapsed: float) -> Flags:
         figures = self._figures

@@ -28,6 +28,7 @@ class View(NamedTuple):
     luma: Bytes
     chroma: Bytes
     mask: Bytes
+    blind: Bytes
 
 
 class Looks(NamedTuple):
@@ -118,18 +119,48 @@ def _search(
     best = (-np.inf, 0.0, 0.0, 0.0)
     for row in range(-down, down + 1):
         for column in range(-across, across + 1):
-            best = _better(view, cover, cells, scoring, prior, pose, best, column * cell_x, row * cell_y, row * cell_y * growth)
+            best = _better(
+                view,
+                cover,
+                cells,
+                scoring,
+                prior,
+                pose,
+                best,
+                column * cell_x,
+                row * cell_y,
+                row * cell_y * growth,
+            )
     for step in (1.0, 0.5, 0.25):
         for sign in (-step, step):
-            for move in ((sign * cell_x / 2, 0.0, 0.0), (0.0, sign * cell_y, sign * cell_y), (0.0, 0.0, sign * cell_y)):
-                best = _better(view, cover, cells, scoring, prior, pose, best, best[1] + move[0], best[2] + move[1], best[3] + move[2])
+            for move in (
+                (sign * cell_x / 2, 0.0, 0.0),
+                (0.0, sign * cell_y, sign * cell_y),
+                (0.0, 0.0, sign * cell_y),
+            ):
+                best = _better(
+                    view,
+                    cover,
+                    cells,
+                    scoring,
+                    prior,
+                    pose,
+                    best,
+                    best[1] + move[0],
+                    best[2] + move[1],
+                    best[3] + move[2],
+                )
     x, feet, zoom = pose[0] + best[1], pose[1] + best[2], max(1 + best[3] / pose[3], 0.5)
     peak = _score(view, cover, cells, scoring, x, feet, zoom)
     for axis in range(3):
-        dx, dy, dh = (1.5 * cell_x, 0.0, 0.0) if axis == 0 else (0.0, 1.5 * cell_y * (axis == 1), 1.5 * cell_y)
+        dx, dy, dh = (
+            (1.5 * cell_x, 0.0, 0.0) if axis == 0 else (0.0, 1.5 * cell_y * (axis == 1), 1.5 * cell_y)
+        )
         drop = 2 * peak
         for sign in (-1, 1):
-            drop -= _score(view, cover, cells, scoring, x + sign * dx, feet + sign * dy, zoom + sign * dh / pose[3])
+            drop -= _score(
+                view, cover, cells, scoring, x + sign * dx, feet + sign * dy, zoom + sign * dh / pose[3]
+            )
         curvature = max(drop, 0.0) / (dx + dh) ** 2
         if axis == 2:  # the head is the feet less the height
             sharpness[3, 3] = curvature
@@ -140,9 +171,20 @@ def _search(
 
 @kernel
 def _better(
-    view: View, cover: Bytes, cells: Plane, scoring: Scoring, prior: Floats, pose: Floats, best: tuple[float, float, float, float], dx: float, dy: float, dh: float
+    view: View,
+    cover: Bytes,
+    cells: Plane,
+    scoring: Scoring,
+    prior: Floats,
+    pose: Floats,
+    best: tuple[float, float, float, float],
+    dx: float,
+    dy: float,
+    dh: float,
 ) -> tuple[float, float, float, float]:
-    surprise = (prior[0, 0] * dx * dx + prior[1, 1] * dy * dy + prior[3, 3] * dh * dh) / 2 + prior[1, 3] * dy * dh
+    surprise = (prior[0, 0] * dx * dx + prior[1, 1] * dy * dy + prior[3, 3] * dh * dh) / 2 + prior[
+        1, 3
+    ] * dy * dh
     if scoring.foreground + scoring.match - surprise <= best[0]:
         return best
     score = _score(view, cover, cells, scoring, pose[0] + dx, pose[1] + dy, 1 + dh / pose[3]) - surprise
@@ -150,9 +192,11 @@ def _better(
 
 
 @kernel
-def _score(view: View, cover: Bytes, cells: Plane, scoring: Scoring, x: float, y: float, zoom: float) -> float:
+def _score(
+    view: View, cover: Bytes, cells: Plane, scoring: Scoring, x: float, y: float, zoom: float
+) -> float:
     """The log likelihood ratio of a contour at (x, y). A cell that is hidden counts neither for nor against."""
-    luma, chroma, mask = view
+    luma, chroma, mask, blind = view
     total = 0.0
     for cell in range(len(cells)):
         at_x, at_y = x + zoom * cells[cell, 0], y + zoom * cells[cell, 1]
@@ -161,11 +205,17 @@ def _score(view: View, cover: Bytes, cells: Plane, scoring: Scoring, x: float, y
         column, row = np.uint64(at_x), np.uint64(at_y)
         others = cover[row, column]
         half_row, half_column = row >> np.uint64(1), column >> np.uint64(1)
-        tint = abs(chroma[0, half_row, half_column] - cells[cell, 4]) + abs(chroma[1, half_row, half_column] - cells[cell, 5])
+        tint = abs(chroma[0, half_row, half_column] - cells[cell, 4]) + abs(
+            chroma[1, half_row, half_column] - cells[cell, 5]
+        )
         match = max(0.0, 1 - (abs(luma[row, column] - cells[cell, 3]) + 2 * tint) / scoring.colour_tolerance)
         match = match if cells[cell, 6] > 0 else 0.4
         earned = (scoring.foreground + scoring.match * match) * (scoring.shared if others else 1.0)
-        earned = earned if mask[row, column] else -scoring.background * (1 - scoring.camouflage * match)
+        earned = (
+            earned
+            if mask[row, column]
+            else (0.0 if blind[row, column] else -scoring.background * (1 - scoring.camouflage * match))
+        )
         total += cells[cell, 2] * (0.0 if others >= IN_FRONT and scoring.depth else earned)
     return total * zoom**scoring.power
 
@@ -201,7 +251,9 @@ def inspect(
                     continue
                 x, y = int(poses[k, 0] + dx), int(poses[k, 1] + dy)
                 shares[k, 0] += weight
-                if owners[y, x] == 0 or rank[owners[y, x] - 1] >= rank[k]:
+                if (owners[y, x] == 0 or rank[owners[y, x] - 1] >= rank[k]) and view.mask[y, x] >= view.blind[
+                    y, x
+                ]:
                     shares[k, 1] += weight
                     shares[k, 2] += weight * view.mask[y, x]
                     shares[k, 3] += weight * view.mask[y, x] * (cover[y, x] <= (owners[y, x] == k + 1))

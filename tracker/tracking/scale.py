@@ -27,7 +27,9 @@ class Scale(NamedTuple):
     occupancy: Plane
 
     def height_at(self, x: Number, feet: Number) -> Number:
-        return cast(Number, np.maximum(self.plane[0] * x + self.plane[1] * feet + self.plane[2], self.least_height))
+        return cast(
+            Number, np.maximum(self.plane[0] * x + self.plane[1] * feet + self.plane[2], self.least_height)
+        )
 
     def heights_for(self, boxes: Floats) -> Floats:
         """The likely height of someone who stands at the bottom of each box."""

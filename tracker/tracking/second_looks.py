@@ -19,18 +19,22 @@ YOUNG = 2.5
 
 def refit_people(figures: Figures, foreground: Foreground, fit: Fit, claims: Claims, scale: Scale) -> None:
     """Search afresh for each person who fits badly, and for a person in each thing."""
-    doubtful = ~figures.is_person | (fit.filled < T.get("df", 0.75) * fit.in_sight) | (claims.holds @ claims.loose > 4)
+    doubtful = (
+        ~figures.is_person
+        | (fit.filled < T.get("df", 0.75) * fit.in_sight)
+        | (claims.holds @ claims.loose > 4)
+    )
     for k in np.flatnonzero(doubtful & ~figures.is_vehicle & (fit.filled > 0.2)).tolist():
         pose = figures.state[k, :4]
         box = boxes_of(pose)
         if figures.is_person[k]:
             # Stay on the same person, but allow that their feet are much lower.
             box += (0.2 * pose[2], 0, -0.2 * pose[2], T.get("ext2", 0.6) * pose[3])
-        vacancy = best_vacancy(foreground.mask, fit, scale, box, k)
+        vacancy = best_vacancy(foreground, fit, scale, box, k)
         if vacancy is None:
             continue
         if figures.is_person[k]:
-            better = vacancy.gain - judge(foreground.mask, fit, scale, pose, k).gain
+            better = vacancy.gain - judge(foreground, fit, scale, pose, k).gain
             resized = abs(np.log(vacancy.pose[3] / pose[3])) > T.get("chg", 0.15)
             if not resized or better < T.get("marg", 0.25) * max(vacancy.pose[3], pose[3]) ** 2:
                 continue
@@ -44,7 +48,11 @@ def gather_vehicles(figures: Figures, foreground: Foreground, claims: Claims, sc
     left = np.ones(len(figures), np.bool_)
     for blob in np.flatnonzero(births.are_vehicles(foreground.blobs, scale)).tolist():
         holders = np.flatnonzero(claims.holds[:, blob] & ~(figures.is_person & (figures.alone_for > YOUNG)))
-        if len(holders) < claims.holds[:, blob].sum() or not len(holders) or figures.is_vehicle[holders].sum() > 1:
+        if (
+            len(holders) < claims.holds[:, blob].sum()
+            or not len(holders)
+            or figures.is_vehicle[holders].sum() > 1
+        ):
             continue
         k = holders[np.argmax(figures.seen_for[holders] + 1e6 * figures.is_vehicle[holders])]
         left[holders] = holders == k

@@ -38,16 +38,21 @@ class Outliner:
     def sightings(self, census: Census, foreground: Foreground, shift: tuple[int, int]) -> list[Sighting]:
         """From back to front. `shift` is how far the shaken frame lies from the scene."""
         seen = census.order[census.unseen_for[census.order] == 0]
-        outlines = dict(zip(seen.tolist(), self._outlines(census.rings[seen], foreground, shift), strict=True))
+        outlines = dict(
+            zip(seen.tolist(), self._outlines(census.rings[seen], foreground, shift), strict=True)
+        )
         poses = ((census.poses + (*shift, 0, 0)) * self._canvas.factor).tolist()
-        ext = (np.concatenate([census.rings.min(axis=1), census.rings.max(axis=1)], axis=1) * self._canvas.factor).tolist()
+        ext = (
+            np.concatenate([census.rings.min(axis=1), census.rings.max(axis=1)], axis=1) * self._canvas.factor
+        ).tolist()
         ids, serials, visible = census.id.tolist(), census.serial.tolist(), census.visible.tolist()
         in_full_view = (census.visible > 0.5 * census.in_picture).tolist()
         recent = (census.unseen_for < T.get("show", 0.8)).tolist()
         sightings = []
         for k in census.order.tolist():
             x, feet, width, height = poses[k]
-            if T.get("rec_ext") is not None: T["rec_ext"].append((serials[k], poses[k], ext[k]))
+            if T.get("rec_ext") is not None:
+                T["rec_ext"].append((serials[k], poses[k], ext[k]))
             state: State = "observed" if k in outlines and in_full_view[k] else "occluded"
             box = (x - width / 2, feet - height, width, height)
             track = Track(ids[k], box, outlines.get(k, ()), min(visible[k], 1.0), state)
@@ -55,7 +60,9 @@ class Outliner:
             sightings.append(Sighting(serials[k], track, k in outlines, is_news))
         return sightings
 
-    def _outlines(self, rings: Floats, foreground: Foreground, shift: tuple[int, int]) -> list[tuple[Ring, ...]]:
+    def _outlines(
+        self, rings: Floats, foreground: Foreground, shift: tuple[int, int]
+    ) -> list[tuple[Ring, ...]]:
         if self._refiner is None:
             return visible_parts(self._in_frame(rings, shift))
         refined = self._refiner.refine(foreground.evidence, foreground.picture.luma, list(rings))

@@ -36,7 +36,9 @@ class Specimen(NamedTuple):
         patch = np.zeros((PATCH_ROWS, PATCH_COLUMNS), np.uint8)
         corners = (border + (0.5 - x, 0.5 - top)) * (PATCH_ROWS / height) + (PATCH_COLUMNS / 2 - 0.5, -0.5)
         cv2.fillPoly(patch, [(corners * 16).astype(np.int32)], 1, shift=4)
-        return cls(x, bottom, right - left, height, blobs.areas[blob] / height**2, blobs.solidity(blob), patch)
+        return cls(
+            x, bottom, right - left, height, blobs.areas[blob] / height**2, blobs.solidity(blob), patch
+        )
 
 
 def mean_silhouette(specimens: Sequence[Specimen], aspect: float) -> tuple[Floats, Plane]:
@@ -48,5 +50,9 @@ def mean_silhouette(specimens: Sequence[Specimen], aspect: float) -> tuple[Float
     widths = (1 - T.get("lvl", 0.5)) * mean.sum(axis=1) + T.get("lvl", 0.5) * spread
     right = np.column_stack([widths / 2, np.linspace(0.5 - PATCH_ROWS, -0.5, PATCH_ROWS)]) / PATCH_ROWS
     ring = np.concatenate([[[0, -1]], right, right[::-1] * (-1, 1)])
-    box = cv2.getRectSubPix(mean, (max(round(aspect * PATCH_ROWS), 1), PATCH_ROWS), (PATCH_COLUMNS / 2 - 0.5, PATCH_ROWS / 2 - 0.5))
+    box = cv2.getRectSubPix(
+        mean,
+        (max(round(aspect * PATCH_ROWS), 1), PATCH_ROWS),
+        (PATCH_COLUMNS / 2 - 0.5, PATCH_ROWS / 2 - 0.5),
+    )
     return evenly_spaced(ring) / (aspect, 1), cells_of(cast(Plane, box))

@@ -23,7 +23,9 @@ def wrap(figures: Figures, k: int, foreground: Foreground, parts: Indices) -> No
         border = np.asarray(cv2.convexHull(border)[:, 0], np.int32)
     # Stretch the ring from the centres of the outermost pixels to their edges.
     low, span = border.min(axis=0), np.ptp(border, axis=0)
-    _take_shape(figures, k, foreground, evenly_spaced(low + (border - low) * (span + 1) / np.maximum(span, 1)))
+    _take_shape(
+        figures, k, foreground, evenly_spaced(low + (border - low) * (span + 1) / np.maximum(span, 1))
+    )
 
 
 def follow(figures: Figures, foreground: Foreground, claims: Claims) -> Flags:
@@ -35,7 +37,9 @@ def follow(figures: Figures, foreground: Foreground, claims: Claims) -> Flags:
     if figures.is_person.all():
         return left
     blobs, sizes = foreground.blobs, figures.sizes
-    for k in np.flatnonzero(~figures.is_person & (figures.shared_for > T.get("sh0", 0.2) + T.get("sh1", 1.0) * figures.alone_for)).tolist():
+    for k in np.flatnonzero(
+        ~figures.is_person & (figures.shared_for > T.get("sh0", 0.2) + T.get("sh1", 1.0) * figures.alone_for)
+    ).tolist():
         left[k] = not (sizes[claims.holds[:, claims.holds[k]].any(axis=1)] > sizes[k]).any()
     for k in np.flatnonzero(~figures.is_person & claims.alone).tolist():
         parts = _one_thing(blobs, np.flatnonzero(claims.holds[k] & (blobs.areas > 0)))
@@ -70,6 +74,8 @@ def _take_shape(figures: Figures, k: int, foreground: Foreground, ring: Floats) 
     left, top, right, bottom = *ring.min(axis=0).tolist(), *ring.max(axis=0).tolist()
     pose = figures.state[k, :4] = (left + right) / 2, bottom, max(right - left, 1), max(bottom - top, 1)
     figures.shape[k] = figures.outline[k] = (ring - pose[:2]) / pose[2:]
-    patch = foreground.mask[max(round(top), 0) : max(round(bottom), 0), max(round(left), 0) : max(round(right), 0)]
+    patch = foreground.mask[
+        max(round(top), 0) : max(round(bottom), 0), max(round(left), 0) : max(round(right), 0)
+    ]
     if patch.size:
         figures.occupancy[k] = cells_of(patch)

@@ -37,7 +37,9 @@ class Trail:
         self.last_seen = time
 
     def extend(self, later: Self) -> None:
-        for number, time, track in zip(later._numbers, later._rows[:, 0].tolist(), later._tracks, strict=False):
+        for number, time, track in zip(
+            later._numbers, later._rows[:, 0].tolist(), later._tracks, strict=False
+        ):
             self.add(number, time, track)
 
     def forget_before(self, time: float) -> None:
@@ -56,10 +58,14 @@ class Trail:
             return Track(id, self._box_at(time), seen.outline, seen.confidence, seen.state)
         end = self._rows[index, 0].item()
         if index == 0:
-            return Track(id, self._box_at(time), (), 0.0, "filled") if end - time <= T.get("ext", 0.15) else None
+            return (
+                Track(id, self._box_at(time), (), 0.0, "filled") if end - time <= T.get("ext", 0.15) else None
+            )
         start = self._rows[index - 1, 0].item()
         share = (time - start) / max(end - start, 1e-9)
-        left, top, width, height = (a + share * (b - a) for a, b in zip(self._box_at(start), self._box_at(end), strict=True))
+        left, top, width, height = (
+            a + share * (b - a) for a, b in zip(self._box_at(start), self._box_at(end), strict=True)
+        )
         return Track(id, (left, top, width, height), (), 0.0, "occluded")
 
     def _box_at(self, time: float) -> Box:

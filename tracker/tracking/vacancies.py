@@ -6,6 +6,7 @@ import numpy as np
 
 from tracker._tune import T
 from tracker.arrays import Bytes, Floats, Plane
+from tracker.background.subtraction import Foreground
 from tracker.kernel import kernel
 from tracker.tracking.fitting import Fit
 from tracker.tracking.regions import FILLED, Owners
@@ -37,28 +38,38 @@ class Ground(NamedTuple):
     """The foreground, and who explains it apart from one contour that is set aside."""
 
     mask: Bytes
+    blind: Bytes
     cover: Bytes
     owners: Owners
     set_aside: int
     weights: Plane
 
 
-def best_vacancy(mask: Bytes, fit: Fit, scale: Scale, box: Floats, set_aside: int = -2) -> Vacancy | None:
+def best_vacancy(
+    foreground: Foreground, fit: Fit, scale: Scale, box: Floats, set_aside: int = -2
+) -> Vacancy | None:
     """The person who would gain most in `box`, if one has a head, feet and enough of their own there."""
     best = np.zeros(7)
-    _search(_ground(mask, fit, scale, set_aside), scale, box, best)
+    _search(_ground(foreground, fit, scale, set_aside), scale, box, best)
     new, empty, overrun = best[4:].tolist()
     is_person = new >= T.get("bn", 0.4) and empty <= T.get("bem", 0.5) * new and overrun < T.get("bov", 0.6)
     return Vacancy(best[:4], new, empty, overrun) if is_person else None
 
 
-def judge(mask: Bytes, fit: Fit, scale: Scale, pose: Floats, set_aside: int) -> Vacancy:
-    return Vacancy(pose, *_judge(_ground(mask, fit, scale, set_aside), *pose.tolist()))
+def judge(foreground: Foreground, fit: Fit, scale: Scale, pose: Floats, set_aside: int) -> Vacancy:
+    return Vacancy(pose, *_judge(_ground(foreground, fit, scale, set_aside), *pose.tolist()))
 
 
-def _ground(mask: Bytes, fit: Fit, scale: Scale, set_aside: int) -> Ground:
+def _ground(foreground: Foreground, fit: Fit, scale: Scale, set_aside: int) -> Ground:
     weights = scale.occupancy**2 * (scale.occupancy >= FILLED)
-    return Ground(mask, fit.cover, fit.owners, set_aside + 1, weights / (weights.sum() + np.float32(1e-6)))
+    return Ground(
+        foreground.mask,
+        foreground.blind,
+        fit.cover,
+        fit.owners,
+        set_aside + 1,
+        weights / (weights.sum() + np.float32(1e-6)),
+    )
 
 
 @kernel
@@ -70,7 +81,9 @@ def _search(ground: Ground, scale: Scale, box: Floats, best: Floats) -> None:
         step = max(STEP * max(likely, scale.least_height), 1.0)
         if feet > bottom + 0.6 * likely:
             break
-        for column in range(int((right - left) / step) + 1 if likely > scale.least_height and feet > top + 0.4 * likely else 0):
+        for column in range(
+            int((right - left) / step) + 1 if likely > scale.least_height and feet > top + 0.4 * likely else 0
+        ):
             x = left + column * step
             for stature in STATURES:
                 height = stature * max(plane[0] * x + plane[1] * feet + plane[2], scale.least_height)
@@ -87,7 +100,7 @@ def _search(ground: Ground, scale: Scale, box: Floats, best: Floats) -> None:
 
 @kernel
 def _judge(ground: Ground, x: float, feet: float, width: float, height: float) -> tuple[float, float, float]:
-    mask, cover, owners, set_aside, weights = ground
+    mask, blind, cover, owners, set_aside, weights = ground
     new = empty = overrun = 0.0
     for row in range(-2, ROWS + 2):
         y = feet + ((row + 0.5) / ROWS - 1) * height
@@ -99,7 +112,7 @@ def _judge(ground: Ground, x: float, feet: float, width: float, height: float) -
             is_new = (mask[pixel] > 0) & (cover[pixel] <= (owners[pixel] == set_aside))
             if 0 <= row < ROWS:
                 new += weights[row, column] * is_new
-                empty += weights[row, column] * (mask[pixel] == 0)
+                empty += weights[row, column] * ((mask[pixel] | blind[pixel]) == 0)
             else:
                 overrun += is_new / (2 * COLUMNS)
         if empty > 0.45:
