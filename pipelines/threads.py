@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 
 Item = TypeVar("Item")
 
-QUEUE_LENGTH = 4
+QUEUE_LENGTH = 3
 
 
 @contextmanager

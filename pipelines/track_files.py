@@ -1,5 +1,7 @@
 """The main job: recorded footage in, a run folder out."""
 
+import ctypes
+import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -69,20 +71,18 @@ def track_files(
     if folder is not None:
         layout.check_free(folder, options.overwrite)
     footage = Footage(inputs, options.fps, options.start_clock)
-    losses = Losses()
-    sound = options.video and settings.video.sound
+    stream = Stream(settings, footage.size, online=options.online, keep_pictures=options.video)
+    if not is_compiled():
+        progress.note(FIRST_RUN)
+    if not options.online:
+        _look_ahead(stream.tracker, footage, options, stop)
+    if stop.is_set():
+        raise Failure("stopped before the first frame; nothing was written")
 
     with ExitStack() as stack:
+        losses, sound = Losses(), options.video and settings.video.sound
         reading = footage.pictures(options.start, options.end, sound=sound, losses=losses)
         pictures = _at_least_one(stack.enter_context(read_ahead(reading)), inputs)
-        stream = Stream(settings, footage.size, online=options.online, keep_pictures=options.video)
-        if not is_compiled():
-            progress.note(FIRST_RUN)
-        if not options.online:
-            _look_ahead(stream.tracker, footage, options, stop)
-        if stop.is_set():
-            raise Failure("stopped before the first frame; nothing was written")
-
         summary = Summary(folder or new_folder(inputs[0].resolve().stem))
         recording = stack.enter_context(_recording(summary.folder, footage, stream, settings, options))
         diagnostics = _Diagnostics(summary.folder, footage, settings, stack) if options.diagnose else None
@@ -123,6 +123,13 @@ def _look_ahead(tracker: "Tracker", footage: Footage, options: TrackOptions, sto
     with read_ahead(footage.pictures(options.start, options.end, skim=True)) as pictures:
         wanted = takewhile(lambda _: not stop.is_set(), pictures)
         tracker.look_ahead((picture.time, picture.frame) for picture in wanted)
+    _return_free_memory()
+
+
+def _return_free_memory() -> None:
+    """glibc keeps what one thread has freed from the others, so the look ahead's peak would add to the run's."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _recording(

@@ -1,5 +1,6 @@
 """The track command as a process: signals, a full disk, a locked-down machine, a long run."""
 
+import gc
 import json
 import os
 import resource
@@ -8,7 +9,6 @@ import signal
 import subprocess
 import sys
 import time
-import tracemalloc
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
@@ -147,23 +147,18 @@ def test_the_writers_keep_nothing_of_people_who_have_gone(tmp_path):
     used = []
 
     def show(picture):
-        if picture.time in (1100, 1799):
-            used.append(tracemalloc.get_traced_memory()[0])
+        if picture.time in (1100, 3099):
+            gc.collect()
+            used.append(sys.getallocatedblocks())
 
-    tracemalloc.start()
-    try:
-        with Recording(
-            tmp_path, Manifest(sources=(), size=size), overlay=overlay, video=video, show=show
-        ) as out:
-            for frame in range(1800):
-                pixels = av.VideoFrame(*size, "yuv420p")
-                planes(pixels)[0].fill(0)
-                ended = Event("track_ended", frame, {"track": frame})
-                moment = counter.update(Moment(frame, (Track(frame, (20, 9, 10, 21), (ring,), 1),), (ended,)))
-                out.write(Result(moment, counter.counts, None, Picture(pixels, frame)))
-    finally:
-        tracemalloc.stop()
-    assert used[1] - used[0] < 50_000
+    with Recording(tmp_path, Manifest(sources=(), size=size), overlay=overlay, video=video, show=show) as out:
+        for frame in range(3100):
+            pixels = av.VideoFrame(*size, "yuv420p")
+            planes(pixels)[0].fill(0)
+            ended = Event("track_ended", frame, {"track": frame})
+            moment = counter.update(Moment(frame, (Track(frame, (20, 9, 10, 21), (ring,), 1),), (ended,)))
+            out.write(Result(moment, counter.counts, None, Picture(pixels, frame)))
+    assert used[1] - used[0] < 1000  # of 2000 people
 
 
 def test_help_lists_every_command_without_loading_anything_heavy():
