@@ -95,8 +95,26 @@ def geometric_step(psi, band, phi, f, *, time_step, alpha, v, epsilon, gamma, be
     return following.clip(-1, 1)
 
 
-def track_region(evidence, luma, claim, rival, usual, reluctance):
-    own = np.clip((evidence - max(0.67 * usual, 90.0)) / 50, -2, 1) + reluctance * np.minimum(claim, 0)
+def leap(inside, region):
+    """Move one pixel at a time across the border, for as long as f plainly asks for it."""
+    inside = inside.astype(bool)
+    wanted = np.where(inside, region >= -0.9, region > 0.2)
+    for _ in range(inside.size):
+        movable = [
+            (y, x)
+            for y, x in np.argwhere(inside != wanted)
+            if any(
+                at(inside, y + dy, x + dx) == at(wanted, y + dy, x + dx) == wanted[y, x] for dy, dx in SIDES
+            )
+        ]
+        if not movable:
+            break
+        inside[movable[0]] = wanted[movable[0]]
+    return inside
+
+
+def track_region(evidence, luma, claim, rival, usual):
+    own = np.clip((evidence - max(0.67 * usual, 90.0)) / 50, -2, 1)
     inside = (own > 0) & (claim >= rival)
     region = np.empty(luma.shape)
     for pixel in np.ndindex(luma.shape):

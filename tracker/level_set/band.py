@@ -3,17 +3,15 @@
 import math
 from typing import Self, TypeAlias
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from tracker.arrays import Flags, Plane
+from tracker.arrays import Flags, Indices, Plane
 from tracker.kernel import kernel
 
 HALF_WIDTH = 2.0
 """Pixels from the curve at which ψ reaches ±1."""
 
-Pixels: TypeAlias = NDArray[np.uint32]
+Pixels: TypeAlias = Indices
 """(n, 2) as row and column."""
 
 
@@ -28,7 +26,7 @@ class Curve:
         """The curve along which `levels` changes sign."""
         levels = np.ascontiguousarray(levels, np.float32)
         self.psi: Plane = np.empty_like(levels)
-        self._pixels: Pixels = np.empty((levels.size, 2), np.uint32)
+        self._pixels: Pixels = np.empty((levels.size, 2), np.int64)
         self._distances: Plane = np.empty(levels.size, np.float32)
         count = _find_curve(levels, self.psi, self._pixels)
         self.band = self._pixels[: _reinitialise(levels, self.psi, self._pixels, count, self._distances)]
@@ -46,11 +44,6 @@ class Curve:
         """Make ψ a distance again without moving the curve, and centre the band on it."""
         count = _reinitialise(self.psi, self.psi, self._pixels, len(self.band), self._distances)
         self.band = self._pixels[:count]
-
-
-def resample(plane: Plane, size: tuple[int, int]) -> Plane:
-    """Interpolate ψ, or a plane that it moves on, to another width and height."""
-    return np.asarray(cv2.resize(plane, size))
 
 
 @kernel
@@ -94,7 +87,7 @@ def _measure_front(psi: Plane, pixels: Pixels, count: int, distances: Plane) -> 
     height, width = psi.shape
     front = 0
     for i in range(count):
-        y, x = np.int64(pixels[i, 0]), np.int64(pixels[i, 1])
+        y, x = pixels[i, 0], pixels[i, 1]
         here = psi[y, x]
         left, right = psi[y, max(x - 1, 0)], psi[y, min(x + 1, width - 1)]
         up, down = psi[max(y - 1, 0), x], psi[min(y + 1, height - 1), x]
@@ -110,7 +103,7 @@ def _measure_front(psi: Plane, pixels: Pixels, count: int, distances: Plane) -> 
 
 
 @kernel
-def _slope(before: float, here: float, after: float) -> float:
+def _slope(before: np.float32, here: np.float32, after: np.float32) -> np.float32:
     """The central difference, or the one across the curve if that is steeper, as on a thin limb."""
     back = abs(here - before) * np.float32((before > 0) != (here > 0))
     forth = abs(after - here) * np.float32((after > 0) != (here > 0))
@@ -123,7 +116,7 @@ def _list_neighbours(psi: Plane, pixels: Pixels, front: int) -> int:
     height, width = psi.shape
     count = front
     for i in range(front):
-        y, x = np.int64(pixels[i, 0]), np.int64(pixels[i, 1])
+        y, x = pixels[i, 0], pixels[i, 1]
         for row, column in (
             (y, max(x - 1, 0)),
             (y, min(x + 1, width - 1)),

@@ -24,28 +24,25 @@ def bridged(evidence: Bytes, length: float) -> Bytes:
     The gap between two legs, or beside an arm, is open at one end and stays as it is.
     """
     column = np.ones((2 * round(length / 2) + 1, 1), np.uint8)
-    closed = cv2.morphologyEx(evidence, cv2.MORPH_CLOSE, column)
+    # A border of 0 stops bridges to the picture's edge, but eats into what is there: hence the maximum.
+    closed = cv2.max(cv2.morphologyEx(evidence, cv2.MORPH_CLOSE, column, borderValue=0), evidence)
     return np.asarray(cv2.addWeighted(closed, BRIDGE_TRUST, evidence, 1 - BRIDGE_TRUST, 0), np.uint8)
 
 
 @kernel
-def track_region(
-    evidence: Bytes, luma: Bytes, claim: Plane, rival: Plane, usual: float, reluctance: float
-) -> Plane:
-    """f from the evidence, from the distance to the contour, and from the grey levels on either side.
+def track_region(evidence: Bytes, luma: Bytes, claim: Plane, rival: Plane, usual: float) -> Plane:
+    """f from the evidence, and from the grey levels of what it favours and of the rest.
 
-    `claim` falls from 0 at the contour to −1 at the limit of its reach. Where `rival` is greater the pixel is
-    another's. `usual` is the mean evidence within the contour.
+    Where `rival` is greater than `claim` the pixel is another's. `usual` is the mean evidence in the contour.
     """
     height, width = evidence.shape
     threshold = np.float32(max(THRESHOLD * usual, LOWEST_THRESHOLD))
-    one, slope, pull = np.float32(1), np.float32(1 / DECISIVE_EVIDENCE), np.float32(reluctance)
+    one, slope = np.float32(1), np.float32(1 / DECISIVE_EVIDENCE)
     region = np.empty((height, width), np.float32)
     for y in range(height):
         for x in range(width):
             measured = min(max((np.float32(evidence[y, x]) - threshold) * slope, np.float32(-2)), one)
-            own = measured + pull * min(claim[y, x], np.float32(0))
-            region[y, x] = own if claim[y, x] >= rival[y, x] else np.float32(-1 - LIKENESS_WEIGHT)
+            region[y, x] = measured if claim[y, x] >= rival[y, x] else np.float32(-1 - LIKENESS_WEIGHT)
     likeness = _likeness(luma, region)
     for y in range(height):
         for x in range(width):

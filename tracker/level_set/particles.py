@@ -87,8 +87,8 @@ def _filter(
 
 
 @kernel
-def _count_below(limit: float, values: Floats, guide: NDArray[np.uint32]) -> int:
-    count = guide[np.uint32((limit + SPAN) * ((len(guide) - 1) / (2 * SPAN)))]
+def _count_below(limit: float, values: Floats, guide: NDArray[np.uint32]) -> np.uint32:
+    count: np.uint32 = guide[np.uint32((limit + SPAN) * ((len(guide) - 1) / (2 * SPAN)))]
     # A cell seldom holds two draws, and this first step has no branch to mispredict.
     count = np.uint32(count + (values[count] < limit))
     while values[count] < limit:

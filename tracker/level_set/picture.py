@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracker.arrays import Bytes, Flags, Plane, Ring
-from tracker.level_set.band import Curve, resample
+from tracker.level_set.band import Curve
 from tracker.level_set.diffusion import diffuse, edge_stopping, typical_difference
 from tracker.level_set.flow import Flow
 from tracker.level_set.methods import make_flow
@@ -72,8 +72,8 @@ def segment_picture(
     flow = make_flow(method, settings, settings.speed, seed)
     for curve in _evolution(image, start, flow, settings):
         if watch:
-            watch(resample(curve.psi, size) > 0)
-    return _objects(resample(curve.psi, size) > 0)
+            watch(_resample(curve.psi, size) > 0)
+    return _objects(_resample(curve.psi, size) > 0)
 
 
 class _Copy:
@@ -129,7 +129,7 @@ def _evolution(
         if searched > LARGEST_SEARCH:
             return
     for copy in copies:
-        curve = Curve(resample(curve.psi, copy.size))
+        curve = Curve(_resample(curve.psi, copy.size))
         yield from copy.settle(curve)
 
 
@@ -174,7 +174,11 @@ def _objects(mask: Flags) -> Segmentation:
         left, top, width, height, _ = boxes[component]
         rings = trace(components[top : top + height, left : left + width] == component, (left, top))
         outlines.append(tuple(sorted(rings, key=lambda ring: ring[:, 0].min())))
-    return Segmentation(renamed[components], tuple(outlines))
+    return Segmentation(renamed[np.asarray(components, np.int32)], tuple(outlines))
+
+
+def _resample(psi: Plane, size: tuple[int, int]) -> Plane:
+    return np.asarray(cv2.resize(psi, size))
 
 
 def _check(image: Bytes, start: Flags | Bytes | None) -> None:

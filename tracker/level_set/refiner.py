@@ -8,15 +8,13 @@ import cv2
 import numpy as np
 
 from tracker.arrays import Bytes, Flags, Plane, Ring
-from tracker.level_set.band import HALF_WIDTH, Curve, resample
+from tracker.level_set.band import Curve
 from tracker.level_set.diffusion import edge_stopping
 from tracker.level_set.evidence import bridged, track_region
+from tracker.level_set.leap import leap
 from tracker.level_set.methods import make_flow
 from tracker.level_set.settings import LevelSetSettings, Method
 from tracker.raster import trace
-
-LONGEST_RUN = 10.0
-"""A curve that may have further to go, in pixels, starts on a copy of half the size."""
 
 
 class Neighbourhood(NamedTuple):
@@ -37,6 +35,8 @@ class Refiner:
     def __init__(self, settings: LevelSetSettings, method: Method, seed: int) -> None:
         self._settings = settings
         self._flow = make_flow(method, settings, 0.0, seed)
+        self._strongest: Plane = np.empty((0, 0), np.float32)
+        """The strongest claim to each pixel. Kept, as fresh memory for every frame is slow."""
 
     def refine(self, evidence: Bytes, luma: Bytes, contours: Sequence[Ring]) -> list[tuple[Ring, ...]]:
         """The outline of each track: any number of rings, none of whose pixels another track has.
@@ -50,7 +50,9 @@ class Refiner:
             if (neighbourhood := self._surround(contour, place, evidence.shape))
         }
         # A pixel is open to the foremost contour that covers it, or else to the nearest.
-        strongest = np.empty(evidence.shape, np.float32)
+        if self._strongest.shape != evidence.shape:
+            self._strongest = np.empty(evidence.shape, np.float32)
+        strongest = self._strongest
         for near in found.values():
             strongest[near.window] = -1
         for near in found.values():
@@ -61,14 +63,17 @@ class Refiner:
             rows, columns = window = near.window
             seen = self._settle(near, evidence[window], luma[window].copy(), strongest[window].copy())
             strongest[window][seen] = np.inf
-            outlines[place] = trace(seen, (columns.start, rows.start))
+            left, top, width, height = cv2.boundingRect(seen.view(np.uint8))
+            outlines[place] = trace(
+                seen[top : top + height, left : left + width], (columns.start + left, rows.start + top)
+            )
         return outlines
 
     def _surround(self, contour: Ring, place: int, shape: tuple[int, ...]) -> Neighbourhood | None:
         """The neighbourhood of a contour, unless it is outside the picture."""
         left, top, width, height = cv2.boundingRect(contour.astype(np.float32))
         size = max(width, height)
-        reach = self._reach(size)
+        reach = math.ceil(self._settings.reach * size)
         rows = slice(max(top - reach, 0), min(top + height + reach, shape[0]))
         columns = slice(max(left - reach, 0), min(left + width + reach, shape[1]))
         if rows.start >= rows.stop or columns.start >= columns.stop:
@@ -83,39 +88,13 @@ class Refiner:
         claim[inside.view(np.bool_)] = place
         return Neighbourhood((rows, columns), inside, claim, size)
 
-    def _reach(self, size: float) -> int:
-        return math.ceil(self._settings.reach * size)
-
     def _settle(self, near: Neighbourhood, evidence: Bytes, luma: Bytes, rival: Plane) -> Flags:
         """One track's pixels."""
         settings = self._settings
         evidence = bridged(evidence, settings.bridge * near.size)
         usual = cv2.mean(evidence, near.inside)[0]
-        region = track_region(evidence, luma, near.claim, rival, usual, float(settings.reluctance))
+        region = track_region(evidence, luma, near.claim, rival, usual)
         edges = edge_stopping(luma[None].astype(np.float32), float(settings.edge_contrast))
-        start = _carve(near.inside, region)
-        return self._evolve(start, edges, region, self._reach(near.size)).inside & (near.claim >= rival)
-
-    def _evolve(self, start: Plane, edges: Plane, region: Plane, distance: float) -> Curve:
-        """The curve from the zero level of `start`, given the time to go this far."""
-        if distance > LONGEST_RUN and min(start.shape) >= 8:
-            height, width = start.shape
-            half = width // 2, height // 2
-            coarse = self._evolve(
-                resample(start, half), resample(edges, half), resample(region, half), distance / 2
-            )
-            start, distance = resample(coarse.psi, (width, height)), HALF_WIDTH
-        curve = Curve(start)
-        self._flow.evolve(curve, edges, region, max(round(distance / HALF_WIDTH), 1))
-        return curve
-
-
-def _carve(inside: Bytes, region: Plane) -> Plane:
-    """Levels round the contour, less the plain ground that is open to the outside.
-
-    The curve would cross that at full speed anyway, and the gap between two legs is a long way.
-    """
-    borders, _ = cv2.findContours(inside & (region > -1), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    levels = np.full(inside.shape, -0.5, np.float32)
-    cv2.fillPoly(levels, borders, 0.5)
-    return levels
+        curve = Curve(leap(near.inside, region))
+        self._flow.evolve(curve, edges, region, settings.rounds)
+        return curve.inside & (near.claim >= rival)

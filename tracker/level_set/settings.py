@@ -4,7 +4,7 @@ from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 
-from tracker.options import NonNegative, Options, Positive, Share
+from tracker.options import Options, Positive, Share
 
 Method: TypeAlias = Literal["particles", "geometric"]
 
@@ -34,9 +34,9 @@ class LevelSetSettings(Options, frozen=True):
     """Diffusion smooths differences below this many grey levels, or below the noise if that is more."""
     coarsest: Annotated[int, msgspec.Meta(ge=16)] = 80
     """On pictures: the longer side, in pixels, of the copy on which the curve starts. More finds specks."""
-    reach: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.2
+    reach: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.25
     """On video: how far an outline may move from its track's contour, as a share of the contour's size."""
-    reluctance: NonNegative = 0.3
-    """On video: how much more evidence it takes to win a pixel that is far from the contour."""
+    rounds: Annotated[int, msgspec.Meta(ge=1, le=100)] = 1
+    """On video: rounds of three steps in each frame. More are a little more exact, and slower."""
     bridge: Share = 0.3
     """On video: the tallest stretch of weak evidence that is bridged, as a share of the contour's size."""

@@ -11,6 +11,7 @@ from tracker.level_set.diffusion import diffuse, edge_stopping
 from tracker.level_set.evidence import track_region
 from tracker.level_set.flow import STEPS_PER_ROUND, gradient_term
 from tracker.level_set.geometric import GeometricFlow
+from tracker.level_set.leap import leap
 from tracker.level_set.particles import ParticleFilter, draw_noise
 from tracker.level_set.settings import LevelSetSettings
 
@@ -120,8 +121,14 @@ def test_three_look_ups_equal_the_filter_run_particle_by_particle(particles, noi
 @pytest.mark.parametrize("usual", [60.0, 220.0])
 def test_a_tracks_region_matches_the_naive_one(usual):
     evidence, luma = np.random.default_rng(0).integers(0, 256, (2, 14, 17), np.uint8)
-    given = evidence, luma, hills(1), hills(2), usual, 0.3
+    given = evidence, luma, hills(1), hills(2), usual
     np.testing.assert_allclose(track_region(*given), naive.track_region(*given), atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_leap_matches_the_naive_one(seed):
+    inside, region = (hills(seed) > 0).astype(np.uint8), 3 * hills(seed + 10)
+    np.testing.assert_array_equal(leap(inside, region) > 0, naive.leap(inside, region))
 
 
 def test_the_draws_follow_the_gibbs_density():

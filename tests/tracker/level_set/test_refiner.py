@@ -46,7 +46,7 @@ def contour(x, top, height):
 def test_limbs_and_the_gap_between_them_are_recovered_at_any_size(refine, height):
     truth = person(200, 40, height)
     (seen,) = refine(truth, [contour(200, 40, height)])
-    assert overlap(seen, truth) > 0.9
+    assert overlap(seen, truth) > 0.95
     assert not seen[40 + round(0.9 * height), 200]
 
 
@@ -85,14 +85,14 @@ def test_no_pixel_goes_to_two_tracks(refine, seed):
 def test_an_outline_stays_near_its_contour(refine):
     (seen,) = refine(np.ones(SIZE[::-1]), [contour(200, 100, 100)])
     rows, columns = np.nonzero(seen)
-    assert np.ptp(rows) < 145
-    assert np.ptp(columns) < 75
+    assert np.ptp(rows) < 156
+    assert np.ptp(columns) < 85
 
 
 def test_an_outline_reaches_the_edge_of_the_picture(refine):
     truth = person(6, 330, 100)
     (seen,) = refine(truth, [contour(6, 330, 100)])
-    assert overlap(seen, truth) > 0.9
+    assert overlap(seen, truth) > 0.95
 
 
 def test_contours_with_nothing_to_see_give_no_rings(refine):

@@ -1,0 +1,58 @@
+"""A shortcut for a curve in a hurry: crossing at once the pixels whose side is not in question."""
+
+import numpy as np
+
+from tracker.arrays import Bytes, Flags, Indices, Plane
+from tracker.kernel import kernel
+
+PLAINLY_INSIDE = 0.2
+PLAINLY_OUTSIDE = -0.9
+"""Values of f. It takes more to give up a pixel of the contour than to add one."""
+
+
+@kernel
+def leap(inside: Bytes, region: Plane) -> Plane:
+    """Levels round `inside`, once its border has run through the pixels that f plainly puts beyond it.
+
+    The flow would cross them too, but a leg, or the gap beside it, is a long way. As under the flow, what the
+    border cannot get to stays as it is: no hole opens and no island appears.
+    """
+    height, width = inside.shape
+    levels = np.empty((height, width), np.float32)
+    misplaced = np.empty((height, width), np.bool_)
+    for y in range(height):
+        for x in range(width):
+            levels[y, x] = np.float32(inside[y, x]) - np.float32(0.5)
+            misplaced[y, x] = (
+                region[y, x] < PLAINLY_OUTSIDE if inside[y, x] else region[y, x] > PLAINLY_INSIDE
+            )
+    stack = np.empty((inside.size, 2), np.int64)
+    for y in range(height):
+        for x in range(width):
+            if misplaced[y, x]:
+                for side in _sides(y, x, height, width):
+                    if misplaced[y, x] and not misplaced[side] and levels[side] != levels[y, x]:
+                        _flood(y, x, levels, misplaced, stack)
+    return levels
+
+
+@kernel
+def _flood(y: int, x: int, levels: Plane, misplaced: Flags, stack: Indices) -> None:
+    """Move a pixel to the other side, with all the misplaced pixels of its side that it is joined to."""
+    height, width = levels.shape
+    level = -levels[y, x]
+    levels[y, x], misplaced[y, x] = level, False
+    stack[0, 0], stack[0, 1], count = y, x, 1
+    while count:
+        count -= 1
+        y, x = stack[count, 0], stack[count, 1]
+        for side in _sides(y, x, height, width):
+            if misplaced[side] and levels[side] != level:
+                levels[side], misplaced[side] = level, False
+                stack[count, 0], stack[count, 1] = side
+                count += 1
+
+
+@kernel
+def _sides(y: int, x: int, height: int, width: int) -> tuple[tuple[int, int], ...]:
+    return (y, max(x - 1, 0)), (y, min(x + 1, width - 1)), (max(y - 1, 0), x), (min(y + 1, height - 1), x)
