@@ -91,9 +91,9 @@ level_set:
   # On pictures: the longer side, in pixels, of the copy on which the curve starts. More finds specks.
   coarsest: 80
   # On video: how far an outline may move from its track's contour, as a share of the contour's size.
-  reach: 0.2
-  # On video: how much more evidence it takes to win a pixel that is far from the contour.
-  reluctance: 0.3
+  reach: 0.25
+  # On video: rounds of three steps in each frame. More are a little more exact, and slower.
+  rounds: 1
   # On video: the tallest stretch of weak evidence that is bridged, as a share of the contour's size.
   bridge: 0.3
 
