@@ -97,8 +97,8 @@ def geometric_step(psi, band, phi, f, *, time_step, alpha, v, epsilon, gamma, be
 
 def leap(inside, region):
     """Move one pixel at a time across the border, for as long as f plainly asks for it."""
-    inside = inside.astype(bool)
-    wanted = np.where(inside, region >= -0.9, region > 0.2)
+    wanted = np.pad(np.where(inside, region >= -0.9, region > 0.2), 1)
+    inside = np.pad(inside.astype(bool), 1)
     for _ in range(inside.size):
         movable = [
             (y, x)
@@ -110,7 +110,7 @@ def leap(inside, region):
         if not movable:
             break
         inside[movable[0]] = wanted[movable[0]]
-    return inside
+    return inside[1:-1, 1:-1]
 
 
 def track_region(evidence, luma, claim, rival, usual):

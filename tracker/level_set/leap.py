@@ -30,9 +30,12 @@ def leap(inside: Bytes, region: Plane) -> Plane:
     for y in range(height):
         for x in range(width):
             if misplaced[y, x]:
+                # The picture's edge counts as outside: the gap between two legs may be open only there.
+                reached = levels[y, x] > 0 and (min(y, x) == 0 or y == height - 1 or x == width - 1)
                 for side in _sides(y, x, height, width):
-                    if misplaced[y, x] and not misplaced[side] and levels[side] != levels[y, x]:
-                        _flood(y, x, levels, misplaced, stack)
+                    reached |= not misplaced[side] and levels[side] != levels[y, x]
+                if reached:
+                    _flood(y, x, levels, misplaced, stack)
     return levels
 
 
