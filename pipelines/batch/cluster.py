@@ -21,7 +21,8 @@ class Cluster:
             import distributed
         except ImportError:
             raise Failure("--scheduler needs Dask: install Snaketrack with its [cluster] extra") from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its failures reach us as exceptions
+        for name in ("distributed", "distributed.client"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)  # its failures reach us as exceptions
         self._dask: Any = distributed
         self._address = address
         try:
@@ -58,6 +59,6 @@ class Cluster:
             return None
         except Exception as error:
             raise Failure(
-                f"the cluster at {self._address} failed: {' '.join(str(error).split())[:300]}. "
+                f"the cluster at {self._address} failed: {' '.join(str(error).split())[:300].rstrip('.')}. "
                 "Its scheduler and workers must be up, and have the same Snaketrack as this computer"
             ) from None

@@ -108,10 +108,9 @@ def _figures(findings: Findings) -> Figures:
         "most at once": int(findings.in_view.max()),
         "median stay": round(median(stays), 2) if stays else "",
     }
-    for line, both_ways in findings.counter.counts.crossings.items():
-        figures |= {f"line {line} {direction}": count for direction, count in both_ways.items()}
-    for zone, entries in findings.counter.counts.entries.items():
-        dwells = [visit.dwell for visit in findings.visits if visit.zone == zone]
-        figures[f"zone {zone} visits"] = entries
-        figures[f"zone {zone} median dwell"] = round(median(dwells), 2) if dwells else ""
+    for line, both_ways in findings.crossing_times().items():
+        figures |= {f"line {line} {direction}": len(times) for direction, times in both_ways.items()}
+    for zone, visits in findings.visits_by_zone().items():
+        figures[f"zone {zone} visits"] = len(visits)
+        figures[f"zone {zone} median dwell"] = round(median(v.dwell for v in visits), 2) if visits else ""
     return figures

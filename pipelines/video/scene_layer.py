@@ -7,8 +7,8 @@ from pipelines.video.colours import Colour
 from tracker.analytics.counter import Counter, Counts
 from tracker.analytics.geometry import Line, Zone
 
-LINE_COLOUR: Colour = (255, 255, 255)
-ZONE_COLOUR: Colour = (130, 205, 255)
+LINE_COLOUR: Colour = (255, 190, 0)
+ZONE_COLOUR: Colour = (40, 170, 255)
 
 _LONGEST_NAME = 24
 
@@ -32,7 +32,6 @@ class SceneLayer:
             points, colour = (
                 (mark.corners, ZONE_COLOUR) if isinstance(mark, Zone) else (mark.ends, LINE_COLOUR)
             )
-            canvas.line(points, (0, 0, 0), closed=len(points) > 2, weight=2, opacity=0.35)  # for pale ground
             canvas.line(points, colour, closed=len(points) > 2)
             letter = ascii_uppercase[number % 26] * (number // 26 + 1)
             canvas.label(letter, *anchor, colour)

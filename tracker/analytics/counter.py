@@ -1,17 +1,14 @@
-"""Crossings of lines and visits to zones, counted frame by frame for files, cameras and reports alike.
-
-Feet must get a margin past a line or a border before they count as being on its other side, so someone who
-hovers on it is counted once. Nothing is kept of people who have gone.
-"""
+"""Crossings of lines and visits to zones, counted frame by frame. Nothing is kept of people who have gone."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from heapq import heapreplace
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from tracker.analytics.geometry import Direction, Line, Zone
 from tracker.analytics.settings import CountingSettings, Lines, Zones, parse_lines, parse_zones
+from tracker.analytics.watches import LineWatch, Watch, ZoneWatch
 from tracker.options import Point
 from tracker.results import Event, Moment
 
@@ -32,38 +29,14 @@ class Counts:
 
 
 @dataclass(slots=True)
-class _Side:
-    """Where one person stands to one line. Sides are +1 and −1."""
-
-    line: Line
-    latest: int = 0
-    settled: int = 0
-    """The side on which they were last beyond the margin; 0 until they have been."""
-    through: bool = False
-    """Their latest change of side was between the line's ends."""
-
-
-@dataclass(slots=True)
-class _Stay:
-    """Where one person stands to one zone."""
-
-    zone: Zone
-    entered: float | None = None
-
-
-@dataclass(slots=True)
 class _Walker:
-    """Someone who is d pixels from a border must walk d pixels to reach it, and needs no look until then."""
-
     id: int
     feet: Point
     seen: float
-    stays: list[_Stay]
-    agenda: list[tuple[float, int, _Side | _Stay]]
-    """A heap, by the reading of `walked` after which each border needs its next look."""
+    agenda: list[tuple[float, int, Watch]]
+    """A heap, by the reading of `walked` after which each watch needs its next look."""
     walked: float = 0.0
-    due: float = -1.0
-    """The first of those readings."""
+    entered: dict[Zone, float] = field(default_factory=dict)
 
 
 class Counter:
@@ -86,7 +59,7 @@ class Counter:
             entries={zone.name: 0 for zone in self.zones},
             occupancy={zone.name: 0 for zone in self.zones},
         )
-        self._margin = (settings or CountingSettings()).margin
+        self.margin = (settings or CountingSettings()).margin
         self._walkers: dict[int, _Walker] = {}
         self._time = 0.0
 
@@ -108,9 +81,9 @@ class Counter:
             feet = x, y
             walker = self._walkers.get(id) or self._meet(id, feet)
             walker.walked += math.dist(walker.feet, feet)
-            if walker.walked > walker.due:
-                self._look(walker, feet, self._margin * height, events)
-            walker.feet, walker.seen = feet, time
+            walker.seen = time
+            events += self._look(walker, feet, self.margin * height)
+            walker.feet = feet
             present += 1
         if present < len(self._walkers):
             events += self._forget([id for id, gone in self._walkers.items() if time - gone.seen > PATIENCE])
@@ -120,61 +93,28 @@ class Counter:
         """End the visits that are still open. The counts are kept, and counting may go on."""
         return self._forget(list(self._walkers))
 
+    def watches(self) -> list[Watch]:
+        """One for each line and zone, for a person who is new."""
+        return [*map(LineWatch, self.lines), *map(ZoneWatch, self.zones)]
+
     def _meet(self, id: int, feet: Point) -> _Walker:
-        stays = [_Stay(zone) for zone in self.zones]
-        borders: list[_Side | _Stay] = [*(_Side(line) for line in self.lines), *stays]
-        agenda = [(-1.0, order, border) for order, border in enumerate(borders)]
-        self._walkers[id] = _Walker(id, feet, self._time, stays, agenda)
+        agenda = [(-1.0, order, watch) for order, watch in enumerate(self.watches())]
+        self._walkers[id] = _Walker(id, feet, self._time, agenda)
         return self._walkers[id]
 
-    def _look(self, walker: _Walker, feet: Point, margin: float, events: list[Event]) -> None:
-        agenda = walker.agenda
-        while agenda[0][0] < walker.walked:
-            _, order, border = agenda[0]
-            if isinstance(border, _Side):
-                slack = self._look_at_line(walker, border, feet, margin, events)
-            else:
-                slack = self._look_at_zone(walker, border, feet, margin, events)
-            heapreplace(agenda, (walker.walked + slack, order, border))
-        walker.due = agenda[0][0]
-
-    def _look_at_line(
-        self, walker: _Walker, side: _Side, feet: Point, margin: float, events: list[Event]
-    ) -> float:
-        """Returns how far the walker can go before anything can change."""
-        offset = side.line.offset(*feet)
-        now = 1 if offset > 0 else -1
-        if now != side.latest:
-            side.latest, side.through = now, side.line.is_passed_between_ends(walker.feet, feet)
-        if now != side.settled:
-            if abs(offset) <= margin:
-                return 0.0
-            if side.settled and side.through:
-                events.append(self._cross(walker, side.line, side.line.directions[now < 0]))
-            side.settled = now
-        return abs(offset)
-
-    def _look_at_zone(
-        self, walker: _Walker, stay: _Stay, feet: Point, margin: float, events: list[Event]
-    ) -> float:
-        """Returns how far the walker can go before anything can change."""
-        depth = stay.zone.depth(*feet)
-        if stay.entered is None and depth > min(margin, stay.zone.core):
-            stay.entered = self._time
-            events.append(self._enter(walker, stay.zone))
-        elif stay.entered is not None and depth < -margin:
-            events.append(self._leave(walker, stay.zone, stay.entered, self._time))
-            stay.entered = None
-        return max(-depth if stay.entered is None else depth, 0.0)
+    def _look(self, walker: _Walker, feet: Point, margin: float) -> Iterator[Event]:
+        while walker.agenda[0][0] < walker.walked:
+            _, order, watch = walker.agenda[0]
+            change, slack = watch.look(walker.feet, feet, margin)
+            heapreplace(walker.agenda, (walker.walked + slack, order, watch))
+            if change and isinstance(watch, LineWatch):
+                yield self._cross(walker, watch.line, cast(Direction, change))
+            elif change and isinstance(watch, ZoneWatch):
+                yield self._enter(walker, watch.zone) if watch.inside else self._leave(walker, watch.zone)
 
     def _forget(self, ids: Iterable[int]) -> list[Event]:
         gone = [self._walkers.pop(id) for id in ids if id in self._walkers]
-        return [
-            self._leave(walker, stay.zone, stay.entered, walker.seen)
-            for walker in gone
-            for stay in walker.stays
-            if stay.entered is not None
-        ]
+        return [self._leave(walker, zone) for walker in gone for zone in list(walker.entered)]
 
     def _cross(self, walker: _Walker, line: Line, direction: Direction) -> Event:
         both_ways = dict(self.counts.crossings[line.name])
@@ -185,12 +125,13 @@ class Counter:
         )
 
     def _enter(self, walker: _Walker, zone: Zone) -> Event:
+        walker.entered[zone] = self._time
         entries = self.counts.entries | {zone.name: self.counts.entries[zone.name] + 1}
         self.counts = replace(self.counts, entries=entries)
         return Event("zone_entered", self._time, self._occupy(walker, zone, +1))
 
-    def _leave(self, walker: _Walker, zone: Zone, entered: float, left: float) -> Event:
-        details = self._occupy(walker, zone, -1) | {"dwell": round(left - entered, 3)}
+    def _leave(self, walker: _Walker, zone: Zone) -> Event:
+        details = self._occupy(walker, zone, -1) | {"dwell": round(walker.seen - walker.entered.pop(zone), 3)}
         return Event("zone_left", self._time, details)
 
     def _occupy(self, walker: _Walker, zone: Zone, change: int) -> dict[str, str | int | float]:

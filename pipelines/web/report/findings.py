@@ -1,8 +1,8 @@
 """What the saved tracks say: who was there and when, which lines they crossed, and where they stayed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,10 +13,9 @@ from pipelines.errors import Failure
 from pipelines.formats.reader import Boxes, Run
 from pipelines.formats.scene_file import scene_of
 from pipelines.stream import make_counter
-from tracker.analytics.counter import PATIENCE, Counter, Person
+from tracker.analytics.counter import PATIENCE, Counter
+from tracker.analytics.watches import LineWatch, follow
 from tracker.arrays import Floats, Indices
-
-_FRAMES_AT_ONCE = 256
 
 
 class Crossing(NamedTuple):
@@ -51,6 +50,7 @@ class Findings:
     run: Run
     boxes: Boxes
     counter: Counter
+    """Only for its lines and zones."""
     durations: Floats
     """How long each frame stands for. Time in which nothing was recorded belongs to no frame."""
     in_view: Indices
@@ -59,6 +59,21 @@ class Findings:
     """In the order of their arrival."""
     crossings: list[Crossing]
     visits: list[Visit]
+
+    def crossing_times(self) -> dict[str, dict[str, list[float]]]:
+        """For each line and each of its directions."""
+        times: dict[str, dict[str, list[float]]] = {
+            line.name: {direction: [] for direction in line.directions} for line in self.counter.lines
+        }
+        for crossing in self.crossings:
+            times[crossing.line][crossing.direction].append(crossing.time)
+        return times
+
+    def visits_by_zone(self) -> dict[str, list[Visit]]:
+        visits: dict[str, list[Visit]] = {zone.name: [] for zone in self.counter.zones}
+        for visit in self.visits:
+            visits[visit.zone].append(visit)
+        return visits
 
     def occupancy(self, visits: list[Visit]) -> Indices:
         """How many of the visits are under way in each frame."""
@@ -78,8 +93,8 @@ def count_run(run: Run, configs: Sequence[str | Path] = (), overrides: Iterable[
     boxes = run.boxes()
     in_view = np.bincount(boxes.frame, minlength=run.frame_count)
     durations = _durations(run)
-    crossings, visits = _count(counter, _frames(run.times, boxes, in_view))
     people = _appearances(boxes, run.times, durations)
+    crossings, visits = _count(counter, boxes, run.times.round(3), people)
     return Findings(run, boxes, counter, durations, in_view, people, crossings, visits)
 
 
@@ -89,38 +104,39 @@ def _durations(run: Run) -> Floats:
     return np.append(np.where(steps > max(PATIENCE, 3 * usual), usual, steps), usual)
 
 
-def _frames(times: Floats, boxes: Boxes, in_view: Indices) -> Iterator[tuple[float, Iterator[Person]]]:
-    """Each frame's time and people. Python's numbers take far more room than an array's, so few are made."""
-    start = 0
-    for first in range(0, len(times), _FRAMES_AT_ONCE):
-        frames = slice(first, first + _FRAMES_AT_ONCE)
-        block = boxes[start : start + int(in_view[frames].sum())]
-        start += len(block)
-        x, y = block.feet.T.tolist()
-        people = zip(block.id.tolist(), x, y, block.box[:, 3].tolist(), strict=True)
-        for time, count in zip(times[frames].round(3).tolist(), in_view[frames].tolist(), strict=True):
-            yield time, islice(people, count)
-
-
 def _count(
-    counter: Counter, frames: Iterator[tuple[float, Iterator[Person]]]
+    counter: Counter, boxes: Boxes, times: Floats, people: list[Appearance]
 ) -> tuple[list[Crossing], list[Visit]]:
-    if not (counter.lines or counter.zones):
-        return [], []
-    events = [event for time, people in frames for event in counter.advance(time, people)]
+    """What the counter finds frame by frame, found track by track, which is several times quicker."""
     crossings, visits = [], []
-    entries: dict[tuple[str, int], float] = {}
-    for event in events + counter.finish():
-        details, track = event.details, int(event.details["track"])
-        if event.kind == "line_crossed":
-            crossings.append(Crossing(event.time, str(details["line"]), track, str(details["direction"])))
-        elif event.kind == "zone_entered":
-            entries[str(details["zone"]), track] = event.time
-        else:
-            zone, dwell = str(details["zone"]), float(details["dwell"])
-            entered = entries.pop((zone, track))
-            visits.append(Visit(zone, track, entered, round(entered + dwell, 3), dwell))
-    return crossings, sorted(visits, key=lambda visit: visit.entered)
+    for person in people if counter.lines or counter.zones else ():
+        for places in _unbroken(person.places, boxes, times):
+            seen = times[boxes.frame[places]]
+            box = boxes.box[places].astype(np.float64)
+            feet = box[:, :2] + box[:, 2:] * (0.5, 1)
+            entries: dict[str, float] = {}
+            for watch, step, change in follow(counter.watches(), feet, counter.margin * box[:, 3]):
+                time = seen.item(step)
+                if isinstance(watch, LineWatch):
+                    crossings.append(Crossing(time, watch.line.name, person.id, change))
+                elif change == "entry":
+                    entries[watch.zone.name] = time
+                else:
+                    visits.append(_visit(watch.zone.name, person.id, entries.pop(watch.zone.name), time))
+            visits += [_visit(zone, person.id, entered, seen.item(-1)) for zone, entered in entries.items()]
+    return sorted(crossings, key=attrgetter("time")), sorted(visits, key=attrgetter("entered"))
+
+
+def _unbroken(places: Indices, boxes: Boxes, times: Floats) -> list[Indices]:
+    """A track's boxes, cut wherever it is missing for so long that the counter would forget it."""
+    if boxes.frame[places[-1]] - boxes.frame[places[0]] < len(places):
+        return [places]
+    frames = boxes.frame[places]
+    return np.split(places, np.flatnonzero(times[frames[1:] - 1] - times[frames[:-1]] > PATIENCE) + 1)
+
+
+def _visit(zone: str, track: int, entered: float, left: float) -> Visit:
+    return Visit(zone, track, entered, left, round(left - entered, 3))
 
 
 def _appearances(boxes: Boxes, times: Floats, durations: Floats) -> list[Appearance]:

@@ -3,7 +3,6 @@
 import base64
 from bisect import bisect_right
 from collections import Counter as Tally
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -21,7 +20,7 @@ from pipelines.video.colours import colour_of
 from pipelines.web.report import maps
 from pipelines.web.report.charts import Chart, Timeline, histogram
 from pipelines.web.report.films import Film, annotated_films
-from pipelines.web.report.findings import Appearance, Findings, Visit
+from pipelines.web.report.findings import Appearance, Findings
 from pipelines.web.report.thumbnails import thumbnails
 from pipelines.web.report.wording import Calendar, length, people
 from tracker.analytics.geometry import Line, Zone
@@ -103,18 +102,12 @@ class Page:
         return histogram([person.seconds for person in self.findings.people], people)
 
     def lines(self) -> Iterator[LineFigures]:
-        times = defaultdict(list)
-        for crossing in self.findings.crossings:
-            times[crossing.line, crossing.direction].append(crossing.time)
-        for name, totals in self.findings.counter.counts.crossings.items():
-            chart = self._narrow_timeline.tally({direction: times[name, direction] for direction in totals})
-            yield LineFigures(name, {str(direction): total for direction, total in totals.items()}, chart)
+        for name, times in self.findings.crossing_times().items():
+            totals = {direction: len(found) for direction, found in times.items()}
+            yield LineFigures(name, totals, self._narrow_timeline.tally(times))
 
     def zones(self) -> Iterator[ZoneFigures]:
-        visits: dict[str, list[Visit]] = {zone.name: [] for zone in self.findings.counter.zones}
-        for visit in self.findings.visits:
-            visits[visit.zone].append(visit)
-        for name, stays in visits.items():
+        for name, stays in self.findings.visits_by_zone().items():
             dwells, occupancy = [visit.dwell for visit in stays], self.findings.occupancy(stays)
             charts = self._narrow_timeline.level(occupancy), histogram(dwells, partial(plural, noun="visit"))
             yield ZoneFigures(name, dwells, len({visit.track for visit in stays}), occupancy.max(), *charts)
@@ -146,6 +139,15 @@ class Page:
     def thumbnails(self) -> dict[int, str]:
         pictures = thumbnails(self.findings, self.films, self._scene, self.photos)
         return {track: _inline(picture, quality=75) for track, picture in pictures}
+
+    def small_scene(self) -> str:
+        return _inline(maps.resized(self._scene, (96, 144)), quality=75)
+
+    def spot(self, person: Appearance) -> str:
+        """Where in the scene a person is halfway through their stay, as a style."""
+        left, top, width, height = self.findings.boxes.box[person.places[len(person.places) // 2]].tolist()
+        size = self.findings.run.size
+        return f"--at:{(left + width / 2) / size[0]:.0%} {(top + height / 2) / size[1]:.0%}"
 
     def labels(self) -> list[tuple[str, int]]:
         """How many tracks were given each class in review."""

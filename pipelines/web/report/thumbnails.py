@@ -25,6 +25,8 @@ from tracker.results import Box, Track
 Sittings: TypeAlias = dict[int, list[tuple[int, Box]]]
 """For some frames, the ids and boxes of those who are pictured in them."""
 
+PICTURES_AN_HOUR = 3000
+"""More would make a page too large to send. They go to those who stay longest."""
 PIXELS_AN_HOUR = 900e6
 """The budget for the annotated video, in pixels of keyframes."""
 SECONDS_AN_HOUR = 4.0
@@ -40,9 +42,10 @@ _GOOD_ENOUGH = 0.5
 def thumbnails(
     findings: Findings, films: list[Film], scene: Bytes, photos: bool
 ) -> Iterator[tuple[int, Bytes]]:
-    """Each track's id with a picture, in no particular order. Without `photos`, all are silhouettes."""
+    """Tracks' ids with their pictures, in no particular order. Without `photos`, all are silhouettes."""
     size = (112, 168) if len(findings.people) <= 500 else (56, 84)
-    waiting = {person.id: person for person in findings.people}
+    longest = sorted(findings.people, key=lambda person: -person.seconds)
+    waiting = {person.id: person for person in longest[: round(_hours(findings) * PICTURES_AN_HOUR)]}
     for sittings, pictures in _sessions(findings, films, waiting.values()) if photos else ():
         with read_ahead(pictures) as decoded:
             for frame, picture in decoded:
@@ -64,7 +67,7 @@ def _sessions(
 
     The source has nothing drawn on it, but the annotated video is far quicker to seek in.
     """
-    run, hours = findings.run, max(float(findings.durations.sum()) / 3600, 1)
+    run, hours = findings.run, _hours(findings)
     budget = hours * PIXELS_AN_HOUR / (run.size[0] * run.size[1])
     is_short = run.frame_count * _COST_OF_FOLLOWING <= budget / 2
     if is_short or not films:
@@ -73,6 +76,11 @@ def _sessions(
     if films:
         sittings = _choose(findings, waiting, _costs(films, run.frame_count), budget)
         yield sittings, film_pictures(films, sorted(sittings))
+
+
+def _hours(findings: Findings) -> float:
+    """Of footage. Less than an hour gets an hour's budgets."""
+    return max(float(findings.durations.sum()) / 3600, 1)
 
 
 def _costs(films: list[Film], frame_count: int) -> Floats:
@@ -86,9 +94,9 @@ def _costs(films: list[Film], frame_count: int) -> Floats:
 
 
 def _choose(findings: Findings, people: Collection[Appearance], costs: Floats, budget: float) -> Sittings:
-    """For each person, longest stay first, the cheapest good frame. One that is already chosen is free."""
+    """For each person in turn, the cheapest good frame. One that is already chosen is free."""
     sittings: Sittings = defaultdict(list)
-    for person in sorted(people, key=lambda person: -person.seconds):
+    for person in people:
         frames, merit = findings.boxes.frame[person.places], _merit(findings, person)
         for least in (_GOOD_ENOUGH * merit.max(), 0):
             prices = np.where(merit >= least, costs[frames], np.inf)

@@ -4,11 +4,11 @@ const video = player.querySelector("video");
 const missing = player.querySelector("p");
 
 document.addEventListener("click", (event) => {
-  const link = event.target.closest("a[data-caption]");
+  const link = event.target.closest("a[href]");
   if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   const address = link.getAttribute("href");
-  player.querySelector("h3").textContent = link.dataset.caption;
+  player.querySelector("h3").textContent = (link.innerText ?? link.textContent).trim().replace(/\n+/g, " · ");
   missing.querySelector("b").textContent = decodeURIComponent(address.split("#")[0]);
   [video.hidden, missing.hidden] = [false, true];
   video.src = address;

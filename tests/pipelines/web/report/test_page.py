@@ -31,7 +31,7 @@ def test_the_page_needs_no_other_file_and_shows_the_answers(page, folder):
     assert page.locator(".tile b").all_inner_texts() == ["3", "2", "7.1 s", "84%", "2", "2"]
     assert page.locator("#lines dd").all_inner_texts() == ["2", "1", "1"]
     assert page.locator("#zones dd").all_inner_texts() == ["2", "2", "2", "2 s", "2 s", "4 s"]
-    page.locator(".person").last.scroll_into_view_if_needed()
+    page.locator(".gallery a").last.scroll_into_view_if_needed()
     page.wait_for_function("() => [...document.images].every((image) => image.naturalWidth > 0)")
     assert page.locator("img").count() == 5
     assert [url for url in asked if not url.startswith("data:")] == [address]
@@ -52,6 +52,7 @@ def test_a_thumbnail_jumps_to_its_moment(page, folder):
             "video => video.played.length && video.played.start(0)", arg=page.query_selector("video")
         )
         assert played.json_value() == pytest.approx(began, abs=0.05)
+        assert page.locator("#player h3").inner_text().startswith(f"#{track} · 0:0{began:.0f} · ")
         page.keyboard.press("Escape")
 
 

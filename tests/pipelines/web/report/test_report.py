@@ -11,14 +11,18 @@ import numpy as np
 import pytest
 
 from pipelines.formats.corrections import Delete, Merge
+from pipelines.formats.manifest import Manifest
 from pipelines.formats.reader import open_run
+from pipelines.formats.writer import RunWriter
 from pipelines.video.colours import colour_of
 from pipelines.web.report import thumbnails
 from pipelines.web.report.findings import count_run
 from pipelines.web.report.maps import name_places
 from pipelines.web.report.wording import length
-from tests.pipelines.web.report.runs import COATS, SCENE, make_run, report, table
+from tests.pipelines.web.report.runs import COATS, SCENE, SIZE, make_run, report, table
+from tracker.analytics.counter import Counter
 from tracker.analytics.geometry import Line
+from tracker.results import Moment, Track
 
 
 @pytest.fixture
@@ -109,6 +113,36 @@ def test_silhouettes_stand_in_for_photographs(folder, why, monkeypatch):
     report(folder, *["--no-photos"] * (why == "asked"))
     assert thumbnail_colours(folder) == {id: list(colour_of(id)[::-1]) for id in COATS}
     assert ("annotated.mp4#t=" in page_of(folder)) == ("video" not in why)
+
+
+def test_in_a_throng_the_shortest_stays_are_shown_by_their_place(folder, monkeypatch):
+    monkeypatch.setattr(thumbnails, "PICTURES_AN_HOUR", 2)
+    report(folder)
+    assert set(thumbnail_colours(folder)) == {1, 2}
+    assert re.search(
+        r'id="track-3"[^>]*href="annotated.mp4#t=8.201"><i style="--at:16% 27%"', page_of(folder)
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_report_finds_what_was_counted_frame_by_frame(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    corners = (140 + 130 * np.sin(random.normal(0, 0.15, (600, 4, 2)).cumsum(axis=0))).round() + 0.25
+    present = np.repeat(random.random((60, 4)) < 0.6, 10, axis=0)
+    counter, events = Counter(SCENE["lines"], SCENE["zones"], SIZE), []
+    with RunWriter(tmp_path, Manifest(sources=(), size=SIZE, settings=SCENE)) as run:
+        for frame in range(600):
+            here = np.flatnonzero(present[frame]).tolist()
+            tracks = (Track(id + 1, (*corners[frame, id].tolist(), 20, 50), (), 1) for id in here)
+            run.write(moment := counter.update(Moment(frame / 2, tuple(tracks))))
+            events += moment.events
+    events += counter.finish()
+    findings = count_run(open_run(tmp_path))
+    crossed = [(e.time, *e.details.values()) for e in events if e.kind == "line_crossed"]
+    left = [(e.details["track"], e.details["dwell"]) for e in events if e.kind == "zone_left"]
+    assert min(len(crossed), len(left)) > 10
+    assert sorted(findings.crossings) == sorted(crossed)
+    assert sorted((visit.track, visit.dwell) for visit in findings.visits) == sorted(left)
 
 
 def test_links_count_from_the_start_of_the_video(tmp_path):

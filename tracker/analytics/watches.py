@@ -1,0 +1,77 @@
+"""The rules of counting, for one person and one line or zone.
+
+Feet must get a margin past a border before they count as being on its other side, so someone who hovers on it
+is counted once. Each `look` returns what happened and how far the feet can go before anything more can:
+someone who is d pixels from a border needs no look until they have walked d pixels.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from tracker.analytics.geometry import Direction, Line, Zone
+from tracker.arrays import Floats
+from tracker.options import Point
+
+Change: TypeAlias = Direction | Literal["entry", "exit"]
+
+
+@dataclass(slots=True)
+class LineWatch:
+    """Sides are +1 and −1."""
+
+    line: Line
+    latest: int = 0
+    settled: int = 0
+    """The side on which the feet were last beyond the margin; 0 until they have been."""
+    through: bool = False
+    """Their latest change of side was between the line's ends."""
+
+    def look(self, before: Point, feet: Point, margin: float) -> tuple[Direction | None, float]:
+        offset = self.line.offset(*feet)
+        side = 1 if offset > 0 else -1
+        if side != self.latest:
+            self.through = self.latest != 0 and self.line.is_passed_between_ends(before, feet)
+            self.latest = side
+        if side == self.settled:
+            return None, side * offset
+        if side * offset <= margin:
+            return None, 0.0
+        crossed, self.settled = self.settled and self.through, side
+        return self.line.directions[side < 0] if crossed else None, side * offset
+
+
+@dataclass(slots=True)
+class ZoneWatch:
+    zone: Zone
+    inside: bool = False
+
+    def look(self, before: Point, feet: Point, margin: float) -> tuple[Change | None, float]:
+        depth = self.zone.depth(*feet)
+        if self.inside and depth < -margin:
+            self.inside = False
+            return "exit", -depth
+        if not self.inside and depth > min(margin, self.zone.core):
+            self.inside = True
+            return "entry", depth
+        return None, max(depth if self.inside else -depth, 0.0)
+
+
+Watch: TypeAlias = LineWatch | ZoneWatch
+
+
+def follow(watches: Iterable[Watch], feet: Floats, margins: Floats) -> Iterator[tuple[Watch, int, Change]]:
+    """What each watch in turn sees of a whole path, (n, 2), and at which step. Most steps need no look."""
+    walked = [0.0, *np.hypot(*(feet[1:] - feet[:-1]).T).cumsum().tolist()]
+    x, y = feet.T.tolist()
+    margin, steps = margins.tolist(), len(walked)
+    for watch in watches:
+        step = 0
+        while step < steps:
+            change, slack = watch.look((x[step - 1], y[step - 1]), (x[step], y[step]), margin[step])
+            if change:
+                yield watch, step, change
+            step = bisect_right(walked, walked[step] + slack, step)
