@@ -8,7 +8,7 @@ from pipelines.errors import Failure
 from pipelines.settings import Settings
 from pipelines.video.picture import Picture, Size
 from tracker.analytics.counter import Counter, Counts
-from tracker.results import Moment
+from tracker.results import Event, Moment
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +55,10 @@ class Stream:
     def finish(self) -> list[Result]:
         """The results that hindsight still held."""
         return [self._result(moment) for moment in self.hindsight.finish()]
+
+    def end_tracks(self) -> list[Event]:
+        """After `finish`: the ends of the tracks and visits that no result was left to carry, as online."""
+        return [*self.hindsight.end_tracks(), *self.counter.finish()]
 
     def _result(self, moment: Moment) -> Result:
         return Result(self.counter.update(moment), self.counter.counts, *self._waiting.popleft())

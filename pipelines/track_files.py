@@ -99,6 +99,8 @@ def track_files(
             summary.finished = True
             progress.complete()
         _record(stream.finish(), recording, summary)
+        for event in stream.end_tracks():
+            recording.write_event(event)
 
         summary.lost = losses.frames
         recording.manifest.frames_dropped, recording.manifest.frames_damaged = summary.lost, summary.damaged
@@ -127,7 +129,7 @@ def _look_ahead(tracker: "Tracker", footage: Footage, options: TrackOptions, sto
 
 
 def _return_free_memory() -> None:
-    """glibc keeps what one thread has freed from the others, so the look ahead's peak would add to the run's."""
+    """glibc keeps what one thread frees from the others, so the look ahead's peak would add to the run's."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
 

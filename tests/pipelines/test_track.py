@@ -109,6 +109,14 @@ def test_damage_is_told_and_makes_no_tracks(plain, tmp_path):
     assert len(set(run.boxes().id)) == 2
 
 
+def test_online_every_track_and_visit_ends_too(plain, tmp_path):
+    path = write_clip(tmp_path / "a.mp4", plain.images[:30])
+    run, _ = track(path, "--online", "--set", "zones.all=[[0, 0], [320, 0], [320, 240], [0, 240]]")
+    kinds = [event.kind for event in run.events()]
+    assert kinds.count("track_began") == kinds.count("track_ended") > 0
+    assert kinds.count("zone_entered") == kinds.count("zone_left") > 0
+
+
 def test_a_range_keeps_the_sources_times_and_clock(tmp_path):
     path = write_clip(tmp_path / "a.mp4", numbered(130), rate=2)
     run, _ = track(
