@@ -138,6 +138,8 @@ class CameraFeed(Feed):
                 if not self._was_admitted and (failure := connection.hopeless(error)):
                     raise failure from None
                 reason = connection.describe(error)
+            if self._stopped.is_set():
+                return
             self.inbox.put(Outage(reason))
             self.tried.set()
             lasted = time.monotonic() - attempt
@@ -160,6 +162,9 @@ class CameraFeed(Feed):
         decoding.start()
         try:
             for packet in connection.packets(container):
+                # A read that times out shakes one last packet loose, which is no sign of life.
+                if self._stopped.is_set() or time.monotonic() - received > self._settings.stall_seconds:
+                    return "the camera sends no pictures"
                 if packet.stream_index == stream.index and packet.size:
                     stamp = _seconds(packet.pts if packet.dts is None else packet.dts, stream)
                     if pace and stamp is not None:
@@ -168,8 +173,6 @@ class CameraFeed(Feed):
                     backlog.put((packet, received))
                     if self._decoded == opened:  # waiting for the first keyframe is no stall
                         self._heard = received
-                if self._stopped.is_set() or time.monotonic() - received > self._settings.stall_seconds:
-                    return "the camera sends no pictures"
                 if received - self._decoded > _LONGEST_KEYFRAME_WAIT + self._settings.stall_seconds:
                     return "the camera's pictures cannot be decoded"
             return connection.CLOSED

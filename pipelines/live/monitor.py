@@ -22,8 +22,6 @@ class Monitor:
         self.state: State = "connecting"
         self.problem: str | None = None
         self.frames = self.dropped = self.tracks = 0
-        self.in_view: set[int] = set()
-        """The tracks that have begun and not ended."""
         self.picture: Picture | None = None
         """The newest annotated picture."""
         self._patience = stall_seconds + 1
@@ -38,11 +36,7 @@ class Monitor:
         self.state, self.problem = "watching", None
 
     def note_event(self, event: Event, clock: datetime) -> None:
-        if event.kind == "track_began":
-            self.tracks += 1
-            self.in_view.add(int(event.details["track"]))
-        elif event.kind == "track_ended":
-            self.in_view.discard(int(event.details["track"]))
+        self.tracks += event.kind == "track_began"
         stamp = clock.isoformat(timespec="milliseconds")
         self._events.append({"kind": event.kind, "clock": stamp, "details": dict(event.details)})
 

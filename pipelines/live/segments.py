@@ -81,7 +81,7 @@ class Segments:
     def write(self, result: Result, damaged: bool) -> tuple[Event, ...]:
         """Returns the result's events as they were written."""
         assert self._recording is not None
-        events = tuple(self._shifted(event) for event in result.moment.events)
+        events = tuple(_shifted(event, self._origin) for event in result.moment.events)
         moment = replace(result.moment, time=result.moment.time - self._origin, events=events)
         self._recording.write(replace(result, moment=moment))
         self._recording.manifest.frames_damaged += damaged
@@ -93,10 +93,10 @@ class Segments:
     def write_event(self, event: Event, clock: datetime) -> Event:
         """Returns it as it was written. One from before a segment's first picture has the time 0."""
         if self._recording is None:
-            event = replace(event, time=0.0)
+            event = _shifted(event, origin=event.time)
             self._early_events.append((event, clock))
         else:
-            event = self._shifted(event)
+            event = _shifted(event, self._origin)
             self._recording.write_event(event, clock)
         return event
 
@@ -126,8 +126,12 @@ class Segments:
             if self._recording is not None:
                 self._recording.__exit__(*failure)
 
-    def _shifted(self, event: Event) -> Event:
-        return replace(event, time=max(event.time - self._origin, 0.0))
+
+def _shifted(event: Event, origin: float) -> Event:
+    details = dict(event.details)
+    if "last_seen" in details:
+        details["last_seen"] = round(float(details["last_seen"]) - origin, 6)
+    return Event(event.kind, max(event.time - origin, 0.0), details)
 
 
 def _finish(recording: Recording) -> None:

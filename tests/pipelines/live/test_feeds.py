@@ -87,6 +87,13 @@ def test_a_server_that_hangs_is_given_up_and_tried_again():
         released.set()
 
 
+def test_being_stopped_is_no_outage():
+    with http_camera(MJPEG, lambda: jpegs(count(), 0.02)) as url, reading(url) as feed:
+        next(news(feed))
+        feed.stop()
+        assert until_interrupted(feed)[1] == End()
+
+
 def test_mpeg_ts_is_timed_by_its_timestamps(tmp_path):
     clip = as_camera_clip(Scene(size=(64, 48), seconds=2), tmp_path / "clip.ts")
 

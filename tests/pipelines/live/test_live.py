@@ -45,6 +45,7 @@ def test_a_replay_is_recorded_in_segments_that_can_be_exported(clip, start, tmp_
     events = [event for segment in segments for event in whole_rows(segment / "events.jsonl")]
     assert events == live.events()
     assert [(e["kind"], e["track"]) for e in events] == [("track_began", 1), ("track_ended", 1)]
+    assert 0 <= events[1]["time"] - events[1]["last_seen"] < 3
     assert all(began < datetime.fromisoformat(event["clock"]) < datetime.now(UTC) for event in events)
 
     runner, folder = CliRunner(), str(live.folder)

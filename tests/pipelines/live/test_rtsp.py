@@ -1,6 +1,7 @@
 """The command against a real RTSP server."""
 
 import json
+import time
 from datetime import datetime
 
 from pipelines.formats.reader import open_run
@@ -17,6 +18,7 @@ def test_a_camera_that_is_late_then_killed_then_frozen_is_followed_throughout(rt
 
     def until_lost_and_mended(times, mend):
         live.until(lambda: len(live.events("camera_lost")) == times)
+        time.sleep(0.3)  # a false `camera_back` would come at once
         assert live.get("/health")[0] == 503
         mend()
         live.until(lambda: len(live.events("camera_back")) == times and live.get("/health")[0] == 200)
@@ -38,7 +40,8 @@ def test_a_camera_that_is_late_then_killed_then_frozen_is_followed_throughout(rt
     assert sorted(began) == sorted(set(began)) == sorted(ended)
     run = open_run(live.folder)
     assert run.finished
-    assert live.events("camera_lost")[2]["reason"] == "no picture for 4 s"  # FFmpeg alone takes twice that
+    assert "no picture" in live.events("camera_lost")[2]["reason"]
+    assert len(live.events("camera_lost")) == len(live.events("camera_back")) == 3
     last = whole_rows(segment / "tracks.jsonl")[-1]
     assert abs((datetime.fromisoformat(last["clock"]) - run.start_clock).total_seconds() - last["time"]) < 0.1
     assert b"hunter" not in live.everything_written() + shown

@@ -74,7 +74,9 @@ function showEvents(cameras) {
   const events = cameras.flatMap((camera) => camera.events.map((event) => [camera.name, event]));
   events.sort(([, a], [, b]) => Date.parse(a.clock) - Date.parse(b.clock));
   const rows = events.slice(-EVENTS_SHOWN).reverse().map(([name, { kind, clock, details }]) => {
-    const facts = Object.entries(details).map(([key, value]) => (key === "reason" ? value : `${key} ${value}`));
+    const facts = Object.entries(details)
+      .filter(([key]) => key !== "last_seen")
+      .map(([key, value]) => (key === "reason" ? value : `${key} ${value}`));
     if (cameras.length > 1) facts.unshift(name);
     const when = element("time", "muted figure", new Date(clock).toLocaleTimeString());
     const what = element("span", kind === "camera_lost" ? "error" : "", kind.replaceAll("_", " "));
