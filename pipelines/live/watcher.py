@@ -138,7 +138,7 @@ class Watcher(threading.Thread):
     def _end_tracks(self) -> None:
         """No picture follows in which those still in view could be seen to leave."""
         if self._stream is not None:
-            for event in self._stream.hindsight.end_tracks() + self._stream.counter.finish():
+            for event in self._stream.end_tracks():
                 self._write_event(replace(event, time=time.monotonic()))
 
     def _write_event(self, event: Event) -> None:
