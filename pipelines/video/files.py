@@ -24,6 +24,8 @@ from pipelines.video.picture import Conformer, Picture, Size, Sound, check_size,
 
 ASSUMED_RATE = Fraction(25)
 DECODING_THREADS = min(os.cpu_count() or 1, 4)
+ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+"""For `av.open`. Without this, PyAV 18 refuses a file whose tags aren't UTF-8; 19 has no such argument."""
 
 _REORDERING = 1.0
 """Seconds by which a picture may be shown after it is decoded."""
@@ -215,7 +217,7 @@ def _open(path: Path) -> InputContainer:
         raise Failure(f"{path}: the file is empty")
     try:
         # The prefix keeps a colon in the name from being taken for a protocol.
-        return av.open(f"file:{path.absolute()}", options={"pattern_type": "none"}, metadata_errors="replace")
+        return av.open(f"file:{path.absolute()}", options={"pattern_type": "none"}, **ANY_TAGS)
     except av.FFmpegError as error:
         cause = (
             error.strerror

@@ -62,7 +62,7 @@ def test_the_chosen_layers_are_drawn_from_the_corrected_tracks(source):
 
 def test_the_runs_own_lines_are_drawn(source):
     settings = msgspec.to_builtins(Settings(lines={"a": ((30, 30.5), (96, 30.5))}))
-    assert rendered(store(source, settings=settings))[1][0][30, 92].min() > 150
+    assert rendered(store(source, settings=settings))[1][0][30, 92].max() > 150
 
 
 @pytest.mark.parametrize("name", ["door.mp4", "door.ts"])

@@ -63,6 +63,12 @@ def test_every_kind_of_file_gives_the_same_frames_whole_and_cut(name, tmp_path, 
     assert read(footage, 100) == ([], [])
 
 
+def test_a_tag_that_is_not_utf8_does_no_harm(tmp_path):
+    path = write_clip(tmp_path / "a.mkv", numbered(5), tags={"title": "cafe"})
+    path.write_bytes(path.read_bytes().replace(b"cafe", "café".encode("latin-1")))
+    assert_frames(read(Footage([path])), range(5))
+
+
 def test_skimming_leaves_out_pictures_but_keeps_the_times_of_the_rest(tmp_path):
     path = write_clip(
         tmp_path / "a.mp4", numbered(60), rate=25, options={"b_strategy": "0", "sc_threshold": "0"}
