@@ -114,7 +114,7 @@ def leap(inside, region):
 
 
 def track_region(evidence, luma, claim, rival, usual):
-    own = np.clip((evidence - max(0.67 * usual, 90.0)) / 50, -2, 1)
+    own = np.clip((evidence - max(0.72 * usual, 90.0)) / 50, -2, 1)
     inside = (own > 0) & (claim >= rival)
     region = np.empty(luma.shape)
     for pixel in np.ndindex(luma.shape):

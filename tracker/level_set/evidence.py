@@ -6,7 +6,7 @@ import numpy as np
 from tracker.arrays import Bytes, Plane
 from tracker.kernel import kernel
 
-THRESHOLD = 0.67
+THRESHOLD = 0.72
 """Of the mean evidence within the contour. A faint person needs less than one who stands out."""
 
 LOWEST_THRESHOLD = 90.0

@@ -25,8 +25,8 @@ class Neighbourhood(NamedTuple):
     """1 within the contour."""
     claim: Plane
     """Within the contour, its place from the back. Outside, less than 0, and −1 at the limit of its reach."""
-    size: float
-    """The contour's longer side."""
+    height: int
+    """Of the contour."""
 
 
 class Refiner:
@@ -72,8 +72,7 @@ class Refiner:
     def _surround(self, contour: Ring, place: int, shape: tuple[int, ...]) -> Neighbourhood | None:
         """The neighbourhood of a contour, unless it is outside the picture."""
         left, top, width, height = cv2.boundingRect(contour.astype(np.float32))
-        size = max(width, height)
-        reach = math.ceil(self._settings.reach * size)
+        reach = math.ceil(self._settings.reach * max(width, height))
         rows = slice(max(top - reach, 0), min(top + height + reach, shape[0]))
         columns = slice(max(left - reach, 0), min(left + width + reach, shape[1]))
         if rows.start >= rows.stop or columns.start >= columns.stop:
@@ -86,12 +85,12 @@ class Refiner:
             return None
         claim = np.asarray(cv2.distanceTransform(1 - inside, cv2.DIST_L2, 3) / -reach, np.float32)
         claim[inside.view(np.bool_)] = place
-        return Neighbourhood((rows, columns), inside, claim, size)
+        return Neighbourhood((rows, columns), inside, claim, height)
 
     def _settle(self, near: Neighbourhood, evidence: Bytes, luma: Bytes, rival: Plane) -> Flags:
         """One track's pixels."""
         settings = self._settings
-        evidence = bridged(evidence, settings.bridge * near.size)
+        evidence = bridged(evidence, settings.bridge * near.height)
         usual = cv2.mean(evidence, near.inside)[0]
         region = track_region(evidence, luma, near.claim, rival, usual)
         edges = edge_stopping(luma[None].astype(np.float32), float(settings.edge_contrast))

@@ -38,5 +38,5 @@ class LevelSetSettings(Options, frozen=True):
     """On video: how far an outline may move from its track's contour, as a share of the contour's size."""
     rounds: Annotated[int, msgspec.Meta(ge=1, le=100)] = 1
     """On video: rounds of three steps in each frame. More are a little more exact, and slower."""
-    bridge: Share = 0.3
-    """On video: the tallest stretch of weak evidence that is bridged, as a share of the contour's size."""
+    bridge: Share = 0.25
+    """On video: the tallest stretch of weak evidence that is bridged, as a share of the contour's height."""
