@@ -94,8 +94,8 @@ level_set:
   reach: 0.25
   # On video: rounds of three steps in each frame. More are a little more exact, and slower.
   rounds: 1
-  # On video: the tallest stretch of weak evidence that is bridged, as a share of the contour's size.
-  bridge: 0.3
+  # On video: the tallest stretch of weak evidence that is bridged, as a share of the contour's height.
+  bridge: 0.25
 
 # How crossings and visits are told from jitter.
 counting:
