@@ -28,13 +28,13 @@ class SceneLayer:
 
     def draw(self, canvas: Canvas, counts: Counts) -> None:
         row_height = 2 * round(0.7 * canvas.text_height + 1)
-        for number, (mark, anchor) in enumerate(self._marks):
+        for number, (mark, (x, y)) in enumerate(self._marks):
             points, colour = (
                 (mark.corners, ZONE_COLOUR) if isinstance(mark, Zone) else (mark.ends, LINE_COLOUR)
             )
             canvas.line(points, colour, closed=len(points) > 2)
             letter = ascii_uppercase[number % 26] * (number // 26 + 1)
-            canvas.label(letter, *anchor, colour)
+            canvas.label(letter, x, y, colour)
             canvas.label(f"{letter} · {_caption(mark, counts)}", 0, (number + 1) * row_height, colour)
 
 

@@ -25,11 +25,11 @@ from tracker.results import Box, Track
 Sittings: TypeAlias = dict[int, list[tuple[int, Box]]]
 """For some frames, the ids and boxes of those who are pictured in them."""
 
-PICTURES_AN_HOUR = 3000
+PICTURES_AN_HOUR = 2000
 """More would make a page too large to send. They go to those who stay longest."""
-PIXELS_AN_HOUR = 900e6
+PIXELS_AN_HOUR = 600e6
 """The budget for the annotated video, in pixels of keyframes."""
-SECONDS_AN_HOUR = 4.0
+SECONDS_AN_HOUR = 3.0
 """The budget for the source, whose cost can't be known beforehand."""
 
 _SHAPE = np.array([2.0, 3.0])
@@ -69,7 +69,7 @@ def _sessions(
     """
     run, hours = findings.run, _hours(findings)
     budget = hours * PIXELS_AN_HOUR / (run.size[0] * run.size[1])
-    is_short = run.frame_count * _COST_OF_FOLLOWING <= budget / 2
+    is_short = run.frame_count * _COST_OF_FOLLOWING <= budget
     if is_short or not films:
         sittings = _choose(findings, waiting, np.full(run.frame_count, 0.0 if is_short else 1.0), np.inf)
         yield sittings, source_pictures(run, sorted(sittings), hours * SECONDS_AN_HOUR)
