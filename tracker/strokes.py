@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tracker.arrays import Bytes, Floats, Indices
+from tracker.arrays import Floats, Indices
 from tracker.blobs import Blobs
 from tracker.contours.model import Strokes
 from tracker.kernel import kernel
@@ -12,17 +12,17 @@ MOST_POINTS_PER_BORDER = 1000
 
 
 def cut_strokes(
-    blobs: Blobs, sizes: Floats, length: float, outlier_density: float, blind: Bytes
+    blobs: Blobs, sizes: Floats, length: float, outlier_density: float, shape: tuple[int, ...]
 ) -> tuple[Strokes, Indices]:
     """Cut each border into strokes of `length` times its entry in `sizes`, skipping those of size zero.
 
     `outlier_density` is V of eq. 5, in edge points per squared size. Where a border runs along the
-    picture's edge or a `blind` spot it is not the object's, and gives no stroke. Also returns the blob that each stroke is from.
+    picture's edge it is not the object's, and gives no stroke. Also returns the blob that each stroke is from.
     """
     most = len(blobs.pixels)
     room = Strokes(np.empty((most, 2)), np.empty((most, 2)), np.zeros(most + 1, np.int64), np.empty(most))
     sources = np.empty(most, np.int64)
-    count = _cut(blobs, sizes, length, outlier_density, blind, room, sources)
+    count = _cut(blobs, sizes, length, outlier_density, (shape[0], shape[1]), room, sources)
     starts, outlier = room.starts[: count + 1], room.outlier_log_likelihood[:count]
     return Strokes(room.points[: starts[-1]], room.normals[: starts[-1]], starts, outlier), sources[:count]
 
@@ -33,7 +33,7 @@ def _cut(
     sizes: Floats,
     length: float,
     outlier_density: float,
-    blind: Bytes,
+    shape: tuple[int, int],
     strokes: Strokes,
     sources: Indices,
 ) -> int:
@@ -47,8 +47,7 @@ def _cut(
         points = int(border / spacing)
         for point in range(points):
             n = first + int(point * border / points)
-            x, y = pixels[n, 0] + 0.5 + 2 * normals[n, 0], pixels[n, 1] + 0.5 + 2 * normals[n, 1]
-            inside = 1 <= x < blind.shape[1] - 1 and 1 <= y < blind.shape[0] - 1 and not blind[int(y), int(x)]
+            inside = 0 < pixels[n, 0] < shape[1] - 1 and 0 < pixels[n, 1] < shape[0] - 1
             if inside:
                 for axis in range(2):
                     # From the border pixel's corner to its centre, then out to the region's edge.

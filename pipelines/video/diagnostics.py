@@ -50,13 +50,12 @@ def draw_diagnostics(tracker: "Tracker") -> Bytes:
 def _with_strokes(image: Bytes, census: "Census", zoom: int) -> Bytes:
     """Contours that have no id yet, and their strokes, are grey."""
     colours = [colour_of(id)[::-1] if id else GREY for id in census.id.tolist()]
-    pairs, strokes = census.pairs, census.strokes
-    owned = pairs.weight > 0.5
-    owners = dict(zip(pairs.stroke[owned].tolist(), pairs.contour[owned].tolist(), strict=True))
+    strokes = census.strokes
+    owners = census.assignment.owners(len(strokes.starts) - 1)
     for k in census.order.tolist():
         _draw(image, census.rings[k] * zoom, colours[k], closed=True)
     for j, points in enumerate(np.split(strokes.points, strokes.starts[1:-1]) if len(strokes.points) else []):
-        _draw(image, points * zoom, colours[owners[j]] if j in owners else WHITE, thickness=2)
+        _draw(image, points * zoom, colours[owners[j]] if owners[j] >= 0 else WHITE, thickness=2)
     return image
 
 

@@ -21,6 +21,7 @@ class Camera:
     def __init__(self) -> None:
         self.shift = (0, 0)
         self.moving = False
+        self._landmarks: Landmarks | None = None
         self.lost_since: float | None = None
         self._changed_at = self._stirred_at = -math.inf
 
@@ -29,12 +30,14 @@ class Camera:
         return not self.moving and self.lost_since is None
 
     def anchor(self, model: Gaussians, time: float) -> None:
-        self._landmarks = Landmarks(model.luma, model.luma_variance)
+        self._landmarks = Landmarks(
+            model.luma, model.luma_variance, bool(self._landmarks and self._landmarks.trusted)
+        )
         self._anchored_at = time
 
     def follow(self, luma: Bytes, model: Gaussians, pace: Bytes, time: float) -> tuple[bool, list[Event]]:
         """Update `shift`. Returns whether the scene must be learned anew from this picture, and what happened."""
-        shift = self._landmarks.locate(luma, self.shift, pace)
+        shift = self._landmarks.locate(luma, self.shift, pace) if self._landmarks else self.shift
         if shift is None or (self.moving and max(map(abs, shift)) > 1):
             self._stirred_at = time
             if self.lost_since is None:

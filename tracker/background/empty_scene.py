@@ -27,7 +27,7 @@ WIDEST_DEVIATION = 25
 
 
 def piece_together(samples: Sequence[Picture]) -> Gaussians:
-    """Gaussians from up to 255 aligned pictures."""
+    """Gaussians from 2 to 255 aligned pictures."""
     height, width = samples[0].luma.shape
     factor = max(2, round(width / THUMBNAIL_WIDTH))
     size = max(width // factor, 1), max(height // factor, 1)
@@ -36,7 +36,7 @@ def piece_together(samples: Sequence[Picture]) -> Gaussians:
     planes = list(zip(*(sample.planes for sample in samples), strict=True))
     luma, u, v = (_mean(plane, chosen) for plane in planes)
     return Gaussians(
-        luma, np.stack([u, v]), _variance(planes[0]), _variance(planes[1]) + _variance(planes[2])
+        luma, np.stack([u, v]), _variance(planes[0], luma), _variance(planes[1], u) + _variance(planes[2], v)
     )
 
 
@@ -102,15 +102,27 @@ def _mean(planes: Sequence[Bytes], chosen: Flags) -> Plane:
     return cast(Plane, total.astype(np.float32) / count.astype(np.float32))
 
 
-def _variance(planes: Sequence[Bytes]) -> Plane:
-    """From the smallest third of the changes between samples, which are the scene's own even in a crowd."""
-    changes = [cv2.absdiff(a, b)[::2, ::2].copy() for a, b in pairwise(planes)]
-    if not changes:
-        return np.zeros(planes[0].shape, np.float32)
-    third = np.zeros_like(changes[0])
-    for bit in (32, 16, 8, 4, 2, 1):  # far faster than sorting
-        below = np.sum([change < (third | bit) for change in changes], axis=0, dtype=np.uint8)
-        third |= np.uint8(bit) * (below <= len(changes) // 3)
-    # A third of the differences of two normal draws are within 0.61 deviations.
-    deviation = cv2.blur(cv2.medianBlur(third, 3).astype(np.float32), (3, 3)) / 0.61
-    return cast(Plane, cv2.resize(np.minimum(deviation, WIDEST_DEVIATION) ** 2, planes[0].shape[::-1]))
+def _variance(planes: Sequence[Bytes], mean: Plane) -> Plane:
+    """The larger of two estimates, neither of which a crowd can inflate much."""
+    planes, centre = [plane[::2, ::2].copy() for plane in planes], (mean[::2, ::2] + 0.5).astype(np.uint8)
+    # Noise: a third of the differences of two normal draws are within 0.61 deviations.
+    changes = [cast(Bytes, cv2.absdiff(a, b)) for a, b in pairwise(planes)]
+    noise = cv2.blur(cv2.medianBlur(_quantile(changes, 1 / 3), 3).astype(np.float32), (3, 3)) / 0.61
+    # Sway: leaves and ripples take on their neighbours' colours, and no others.
+    contrast = cv2.morphologyEx(centre, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    residuals = [cast(Bytes, cv2.absdiff(plane, centre)) for plane in planes]
+    sway = np.minimum(_quantile(residuals, T.get("sq", 0.6)), contrast // 3) * np.float32(T.get("sway", 1.0))
+    return cast(
+        Plane, cv2.resize(np.maximum(np.minimum(noise, WIDEST_DEVIATION), sway) ** 2, mean.shape[::-1])
+    )
+
+
+def _quantile(planes: Sequence[Bytes], share: float) -> Bytes:
+    """Each pixel's quantile, up to 63, found a bit at a time, which is far faster than sorting."""
+    quantile = np.zeros_like(planes[0])
+    for bit in (32, 16, 8, 4, 2, 1):
+        trial, below = quantile | bit, np.zeros_like(quantile)
+        for plane in planes:
+            below += (plane < trial).view(np.uint8)
+        quantile |= np.uint8(bit) * (below <= int(share * len(planes)))
+    return quantile

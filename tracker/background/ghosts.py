@@ -1,8 +1,13 @@
-"""Telling a thing from the place where a thing was: the picture that holds the thing has the edge round it."""
+"""Telling a thing from what only looks like one, by the contrast across a blob's border.
+
+A thing has its edge in the picture. A ghost, the place where a thing was, has it in the background.
+A patch of light fades out, and has it in neither.
+"""
 
 import numpy as np
 
-from tracker.arrays import Bytes, Floats, Plane
+from tracker._tune import T
+from tracker.arrays import Bytes, Flags, Floats, Plane
 from tracker.blobs import Blobs
 from tracker.kernel import kernel
 
@@ -12,25 +17,28 @@ STRONGEST = 40.0
 """One very sharp stretch must not outvote the rest of a border."""
 
 
-def seams(blobs: Blobs, luma: Bytes, background: Plane) -> tuple[Floats, Floats]:
-    """The mean contrast across each border: with the picture's region pasted into the background, and without."""
-    contrast = np.zeros((2, len(blobs.areas)))
-    _measure_seams(blobs, luma, background, contrast)
-    return contrast[0], contrast[1]
+def find_illusions(blobs: Blobs, luma: Bytes, background: Plane) -> tuple[Flags, Flags]:
+    """Which blobs are ghosts, and which are patches of light."""
+    sums = np.zeros((4, len(blobs.areas)))
+    _sum_contrasts(blobs, luma, background, sums)
+    in_picture, in_background, in_difference, difference = sums
+    regions = blobs.areas > 0
+    return regions & (in_picture < T.get("gh", 0.75) * in_background), regions & (
+        in_difference < T.get("soft", 0.5) * difference
+    )
 
 
 @kernel
-def _measure_seams(blobs: Blobs, luma: Bytes, background: Plane, contrast: Floats) -> None:
+def _sum_contrasts(blobs: Blobs, luma: Bytes, background: Plane, sums: Floats) -> None:
     height, width = luma.shape
     for blob in range(len(blobs.areas)):
-        count = 0
         for n in range(blobs.starts[blob], blobs.starts[blob + 1]):
             x, y = blobs.pixels[n, 0] + 0.5, blobs.pixels[n, 1] + 0.5
             dx, dy = STEP * blobs.normals[n, 0], STEP * blobs.normals[n, 1]
             if abs(dx) <= x < width - abs(dx) and abs(dy) <= y < height - abs(dy):
-                outside = background[int(y + dy), int(x + dx)]
-                contrast[0, blob] += min(abs(luma[int(y - dy), int(x - dx)] - outside), STRONGEST)
-                contrast[1, blob] += min(abs(background[int(y - dy), int(x - dx)] - outside), STRONGEST)
-                count += 1
-        contrast[0, blob] /= max(count, 1)
-        contrast[1, blob] /= max(count, 1)
+                inside, outside = (int(y - dy), int(x - dx)), (int(y + dy), int(x + dx))
+                difference = luma[inside] - background[inside]
+                sums[0, blob] += min(abs(luma[inside] - background[outside]), STRONGEST)
+                sums[1, blob] += min(abs(background[inside] - background[outside]), STRONGEST)
+                sums[2, blob] += min(abs(difference - luma[outside] + background[outside]), STRONGEST)
+                sums[3, blob] += min(abs(difference), STRONGEST)

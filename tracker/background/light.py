@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from tracker.arrays import Bytes, Floats, Plane
-from tracker.background.gaussian import GAIN_ROWS
+from tracker.background.gaussian import GAIN_ROWS, Gaussians
 from tracker.kernel import kernel
+from tracker.picture import Picture
 
 TILES = 8
 SAMPLES_ACROSS = 48
@@ -31,6 +32,15 @@ class Light:
         overall = _measure_gains(luma, mean, pace, self._local, np.zeros(BINS), np.zeros((2, TILES, TILES)))
         cv2.resize(np.exp(overall + self._local).astype(np.float32), self.gain.shape[::-1], self.gain)
         return math.exp(overall)
+
+
+def has_switched_colour(picture: Picture, model: Gaussians) -> bool:
+    """Whether the camera has gone from colour to infrared, or back."""
+    now, before = (
+        cv2.meanStdDev(np.hstack(chroma[:, ::16, ::16]) * np.float32(1))[1].item()
+        for chroma in (picture.chroma, model.chroma)
+    )
+    return bool(max(now, before) > 4 * min(now, before) + 2)
 
 
 def relit(mean: Plane, plane: Bytes, seen: Bytes) -> Plane:

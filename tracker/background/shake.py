@@ -15,14 +15,17 @@ FEWEST_LANDMARKS = 25
 REACH = 0.03
 """The furthest shift that is followed, as a share of the picture's width."""
 MOSTLY_CHANGED = 0.3
-SAME_VIEW = 0.5
-"""The least agreement of a view with itself; two unrelated views agree to about 0.25."""
+CLEAR, SAME_VIEW, GONE = 0.65, 0.5, 0.45
+"""Levels of agreement. A view has about 0.85 with itself, and 0.25 with another."""
 
 
 class Landmarks:
     """The strongest edge in each cell of a grid over the empty scene."""
 
-    def __init__(self, scene: Plane, variance: Plane) -> None:
+    def __init__(self, scene: Plane, variance: Plane, trusted: bool = False) -> None:
+        self.trusted = trusted
+        """Whether they were found clearly, so that losing them all at once means something."""
+        self._clear_finds = 0
         height, width = scene.shape
         self._reach = max(2, round(REACH * width))
         margin, cell = self._reach + 2, max(width // CELLS_ACROSS, 4)
@@ -48,23 +51,31 @@ class Landmarks:
         if len(edges) < FEWEST_LANDMARKS:
             return last
         x, y, agreement = _search(luma, edges, *last, 1, self._reach)
-        if agreement < 0.6:
+        if agreement < CLEAR:
             sparse = np.ascontiguousarray(edges[:: max(1, len(edges) // 80)])
             far_x, far_y, _ = _search(luma, sparse, 0, 0, self._reach, self._reach)
             far = _search(luma, edges, far_x, far_y, 1, self._reach)
             if far[2] > agreement + 0.1:
                 x, y, agreement = far
+        if agreement < GONE and self.trusted:
+            return None
+        self._clear_finds = self._clear_finds + 1 if agreement >= CLEAR else 0
+        self.trusted = self._clear_finds >= 4 or (self.trusted and agreement >= CLEAR)
         if agreement >= SAME_VIEW:
-            return (x, y) if max(abs(x), abs(y)) < self._reach else None
-        # The landmarks may have been waves or walkers; a new view changes the broad picture too.
+            is_near = max(abs(x), abs(y)) < self._reach
+            self.trusted |= not is_near
+            return (x, y) if is_near else None
+        # The landmarks may have been waves or walkers. A new view changes much of the picture, both
+        # broadly, as waves don't, and in detail, as a scattered crowd doesn't.
         now = _thumbnail(luma)
-        changed = np.abs(now * np.median(self._thumbnail / now) - self._thumbnail) > FAINTEST_EDGE
-        return None if changed.mean() > MOSTLY_CHANGED else (0, 0)
+        change = now * np.median(self._thumbnail / now) - self._thumbnail
+        broad = cv2.resize(change, (32, 24), interpolation=cv2.INTER_AREA)
+        changed = min(np.mean(np.abs(each) > FAINTEST_EDGE) for each in (change, broad))
+        return None if changed > MOSTLY_CHANGED else (0, 0)
 
 
 def _thumbnail(luma: Bytes | Plane) -> Plane:
-    sampled = cv2.resize(luma, (192, 144)).astype(np.float32)
-    return cast(Plane, cv2.resize(sampled, (32, 24), interpolation=cv2.INTER_AREA) + 1)
+    return cast(Plane, cv2.resize(luma, (192, 144)).astype(np.float32) + 1)
 
 
 def steadied(picture: Picture, shift: tuple[int, int]) -> Picture:

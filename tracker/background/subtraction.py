@@ -12,8 +12,8 @@ from tracker.arrays import Bytes, Flags, Floats
 from tracker.background.blind_spots import BlindSpots
 from tracker.background.camera import Camera
 from tracker.background.gaussian import FOREGROUND, Gaussians, Tolerance, compare, learn
-from tracker.background.ghosts import seams
-from tracker.background.light import Light, relit
+from tracker.background.ghosts import find_illusions
+from tracker.background.light import Light, has_switched_colour, relit
 from tracker.background.settings import BackgroundSettings
 from tracker.background.shake import steadied
 from tracker.blobs import Blobs
@@ -43,7 +43,8 @@ class Foreground:
     """1 where the smoothed evidence reaches `FOREGROUND`."""
     blobs: Blobs
     solid: Flags
-    """For each blob, whether it has an edge of its own, as a thing has and a ghost has not."""
+    """For each blob, whether it has an edge of its own, as ghosts and patches of light have not."""
+    ghosts: Flags
     previous: Bytes
     """The luma of a moment ago."""
     blind: Bytes
@@ -104,16 +105,19 @@ class Background:
         """The mask is smoothed in proportion to people's `usual_height` in pixels."""
         picture = steadied(picture, self.camera.shift)
         evidence, mask = self._compare(picture, usual_height)
-        if self._settings.follow_light and self._is_total_change(mask):
+        if self._settings.follow_light and (
+            self._is_total_change(mask) or has_switched_colour(picture, self.model)
+        ):
             self._relight(picture, time)
             evidence, mask = self._compare(picture, usual_height)
         self.blind_spots.count(mask, usual_height, time)
         blobs = Blobs.of(mask)
-        pasted, kept = seams(blobs, picture.luma, self.model.luma)
-        solid = (pasted >= T.get("gh", 0.75) * kept) | (blobs.areas < 0) | (not self._settings.remove_ghosts)
+        ghosts, lights = find_illusions(blobs, picture.luma, self.model.luma)
+        ghosts &= self._settings.remove_ghosts
+        solid = ~(ghosts | lights & self._settings.follow_light)
         if time - self._previous_at >= A_MOMENT:
             self._older, self._previous, self._previous_at = self._previous, picture.luma, time
-        return Foreground(picture, evidence, mask, blobs, solid, self._older, self.blind_spots.mask)
+        return Foreground(picture, evidence, mask, blobs, solid, ghosts, self._older, self.blind_spots.mask)
 
     def learn(self, foreground: Foreground, occupied: Floats, settled: Floats, time: float) -> None:
         """Learn from the picture, except in the `occupied` boxes. What is in the `settled` ones is scenery now."""
@@ -132,7 +136,7 @@ class Background:
         # A young model is the plain average of what it has seen.
         rate = min(-math.expm1(-elapsed / min(self._settings.memory, 1 + time - self._begun_at)), 0.25)
         learn(foreground.picture, self.model, self._light.gain, self._tolerance, self._pace, np.float32(rate))
-        self._forget_ghosts(foreground)
+        self._forget_illusions(foreground)
 
     def _compare(self, picture: Picture, usual_height: float) -> tuple[Bytes, Bytes]:
         if self._settings.follow_light:
@@ -173,10 +177,16 @@ class Background:
             mean[:] = relit(mean, plane, self._pace[::2, ::2])
         self.start(self.model, time)
 
-    def _forget_ghosts(self, foreground: Foreground) -> None:
+    def _forget_illusions(self, foreground: Foreground) -> None:
         for blob in np.flatnonzero(~foreground.solid).tolist():
             if not foreground.is_moving(blob):
-                self._absorb(foreground.picture, foreground.blobs.window(blob), foreground.blobs.patch(blob))
+                window, where = foreground.blobs.window(blob), foreground.blobs.patch(blob)
+                # A contour may have stayed behind on a ghost; in a patch of light it is on a person.
+                self._absorb(
+                    foreground.picture,
+                    window,
+                    where if foreground.ghosts[blob] else where & (self._pace[window] > 0),
+                )
 
     def _absorb(self, picture: Picture, window: tuple[slice, slice], where: Bytes) -> None:
         """Take the picture for the empty scene in part of a window."""

@@ -8,7 +8,6 @@ import numpy as np
 from tracker._tune import T
 from tracker.arrays import Bytes, Flags, Floats
 from tracker.background.subtraction import Foreground
-from tracker.blobs import Blobs
 from tracker.tracking import motion, things
 from tracker.tracking.claims import Claims
 from tracker.tracking.figures import Figures
@@ -30,12 +29,13 @@ def newborns(
     if not waiting.any():
         return
     unheld = waiting & _could_be_things(foreground, scale, smallest) & ~claims.holds.any(axis=0)
-    vehicles = np.zeros_like(waiting) if scale is None else are_vehicles(blobs, scale)
+    vehicles = np.zeros_like(waiting) if scale is None else are_vehicles(foreground, scale)
     roomy = (
         np.zeros_like(waiting)
         if scale is None
         else scale.people_in(blobs.areas, blobs.boxes) > T.get("roomy", 0.3)
     )
+    roomy &= foreground.solid
     candidates = np.flatnonzero(unheld | (waiting & roomy))
     for blob in candidates[np.argsort(-blobs.areas[candidates])].tolist():
         if scale is not None and roomy[blob] and not vehicles[blob]:
@@ -47,10 +47,12 @@ def newborns(
             yield _begin(thing, fit.cover)
 
 
-def are_vehicles(blobs: Blobs, scale: Scale) -> Flags:
+def are_vehicles(foreground: Foreground, scale: Scale) -> Flags:
     """Larger and wider than a person, and without the notches that legs and heads leave in a group."""
+    blobs = foreground.blobs
     width, height = (blobs.boxes[:, 2:] - blobs.boxes[:, :2]).T
-    vehicles = (scale.people_in(blobs.areas, blobs.boxes) > 1.6) & (width > height)
+    people = scale.people_in(blobs.areas, blobs.boxes)
+    vehicles = (people > 1.6) & (width > np.where(people > 2.5, 0.6, 1) * height)
     for blob in np.flatnonzero(vehicles).tolist():
         vehicles[blob] = blobs.solidity(blob) > T.get("sol", 0.86)
     return vehicles
@@ -85,7 +87,9 @@ def _could_be_things(foreground: Foreground, scale: Scale | None, smallest: floa
         return sizeable
     # Among people, scraps and whoever is only just entering are no things; a small upright one may be a child.
     least = np.where(
-        blobs.touch_edge(foreground.mask.shape), 1.2, np.where(height > 1.8 * width, T.get("up", 0.1), 0.5)
+        blobs.touch_edge(foreground.mask.shape),
+        1.2,
+        np.where(height > 1.8 * width, T.get("up", 0.1), T.get("lowt", 0.3)),
     )
     return sizeable & (scale.people_in(blobs.areas, blobs.boxes) >= least)
 

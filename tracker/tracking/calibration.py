@@ -15,10 +15,12 @@ from tracker.tracking.perspective import fit_plane, misfit
 from tracker.tracking.scale import Scale
 from tracker.tracking.settings import ScaleSettings
 from tracker.tracking.specimens import Specimen, mean_silhouette
+from tracker.tracking.travellers import Travellers
 
 MOST_SPECIMENS = 600
 FEWEST_SPECIMENS = 6
 SPECIMENS_PER_PICTURE = 10
+MOST_CANDIDATES = 100
 THICKEST_PERSON = 0.36
 THINNEST_PERSON = 0.11
 RAGGED = 0.8
@@ -39,6 +41,7 @@ class Calibration:
     def clear(self) -> None:
         self.scale: Scale | None = None
         self._specimens: deque[Specimen] = deque(maxlen=MOST_SPECIMENS)
+        self._travellers = Travellers()
         self._fresh = 0
         self._next_study = -math.inf
 
@@ -50,15 +53,20 @@ class Calibration:
         """Take specimens, the less often the more there are, and refit when enough are new."""
         if time < self._next_study or not self._is_wanted:
             return
-        self._next_study = time + 0.1 + len(self._specimens) / MOST_SPECIMENS
+        is_full = len(self._specimens) == MOST_SPECIMENS
+        self._next_study = time + 0.1 + 0.35 * len(self._specimens) / MOST_SPECIMENS
         blobs = foreground.blobs
         heights = blobs.boxes[:, 3] - blobs.boxes[:, 1]
         whole = foreground.solid & ~blobs.touch_edge(foreground.mask.shape)
         usable = whole & (heights >= self._smallest) & (blobs.areas > THINNEST_PERSON * heights**2)
-        for blob in self._random.permutation(np.flatnonzero(usable))[:SPECIMENS_PER_PICTURE].tolist():
-            if foreground.is_moving(blob):
-                self._specimens.append(Specimen.of(blobs, blob))
-                self._fresh += 1
+        candidates = np.flatnonzero(usable)
+        candidates = candidates[np.argsort(-blobs.areas[candidates])[:MOST_CANDIDATES]]
+        travelling = candidates[
+            self._travellers.among(blobs.boxes[candidates], blobs.areas[candidates], time)
+        ]
+        for blob in self._random.permutation(travelling)[: 1 if is_full else SPECIMENS_PER_PICTURE].tolist():
+            self._specimens.append(Specimen.of(blobs, blob))
+            self._fresh += 1
         if self._fresh >= max(3, len(self._specimens) / 4):
             self.refit()
 
@@ -80,7 +88,7 @@ class Calibration:
 
     def _fit(self) -> Scale | None:
         x, feet, width, height, thickness, solidity = np.array([each[:-1] for each in self._specimens]).T
-        single = (thickness < THICKEST_PERSON) & (width < height)
+        single = (thickness < THICKEST_PERSON) & (width < T.get("wide", 0.7) * height)
         weights = height ** T.get("wp", 1.0) * np.where(single, 1.0, T.get("gw", 0.5) * (solidity < RAGGED))
         if not single.any():
             return None
@@ -94,7 +102,7 @@ class Calibration:
         fitting = np.abs(misfit(plane, places, height)) < 1.5
         models = single & fitting
         # Whatever moves and doesn't fit counts against the scale; one that is in use gets more benefit of the doubt.
-        explained = height[fitting & (weights > 0)].sum() / height.sum()
+        explained = min(height[fitting & (weights > 0)].sum(), 4 * height[models].sum()) / height.sum()
         if T.get("verbose"):
             print(len(x), models.sum(), explained, plane)
         if is_stated:

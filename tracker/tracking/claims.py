@@ -5,10 +5,25 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tracker.arrays import Flags, Floats, Indices
-from tracker.contours.model import Pairs, Strokes
+from tracker.contours.model import Strokes
 
+NOBODY = -1
 FOOTHOLD = 1.5
 """The strokes that a contour must explain of a blob to have a hold on it."""
+
+
+class Assignment(NamedTuple):
+    """The E-step's weights, for each pair of a contour and a stroke near it."""
+
+    contour: Indices
+    stroke: Indices
+    weight: Floats
+
+    def owners(self, strokes: int) -> Indices:
+        """For each stroke, the contour that has most of it, or `NOBODY`."""
+        owners, sure = np.full(strokes, NOBODY), self.weight > 0.5
+        owners[self.stroke[sure]] = self.contour[sure]
+        return owners
 
 
 class Claims(NamedTuple):
@@ -27,8 +42,7 @@ class Claims(NamedTuple):
     """(K,): it holds a blob, and shares none."""
 
     @classmethod
-    def of(cls, pairs: Pairs, strokes: Strokes, sources: Indices, blobs: int) -> Self:
-        contours = len(pairs.starts) - 1
+    def of(cls, pairs: Assignment, strokes: Strokes, sources: Indices, contours: int, blobs: int) -> Self:
         cells = pairs.contour * blobs + sources[pairs.stroke]
         holds = np.bincount(cells, pairs.weight, contours * blobs).reshape(contours, blobs) > FOOTHOLD
         alone = holds.any(axis=1) & ~holds[:, holds.sum(axis=0) > 1].any(axis=1)

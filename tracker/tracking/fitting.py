@@ -7,11 +7,14 @@ import numpy as np
 from tracker._tune import T
 from tracker.arrays import Bytes, Flags, Floats, Indices
 from tracker.contours import cem
-from tracker.contours.model import Gains, Pairs, Poses, Snakes, Strokes
+from tracker.contours.model import Gains, Poses, Snakes, Strokes
 from tracker.tracking import motion, regions
+from tracker.tracking.claims import Assignment
 from tracker.tracking.figures import Figures
+from tracker.tracking.inner_edges import with_inner_edges
+from tracker.tracking.rethreading import rethreaded
 from tracker.tracking.settings import TrackingSettings
-from tracker.tracking.shapes import POINTS, placed, unplaced
+from tracker.tracking.shapes import POINTS, evenly_spaced, placed, unplaced
 
 
 class Fit(NamedTuple):
@@ -19,7 +22,8 @@ class Fit(NamedTuple):
 
     order: Indices
     """Nearest first."""
-    pairs: Pairs
+    rings: Floats
+    assignment: Assignment
     owners: regions.Owners
     cover: Bytes
     """How many contours lie on each pixel."""
@@ -31,7 +35,12 @@ class Fit(NamedTuple):
 
 
 def fit(
-    figures: Figures, view: regions.View, strokes: Strokes, lost: Flags, settings: TrackingSettings
+    figures: Figures,
+    view: regions.View,
+    strokes: Strokes,
+    sources: Indices,
+    lost: Flags,
+    settings: TrackingSettings,
 ) -> Fit:
     """Place each contour by its inside, move it as a whole onto its strokes, then let it deform."""
     # The lower the feet, the nearer. Whoever is lost hides nobody.
@@ -48,7 +57,7 @@ def fit(
     inside *= T.get("sharp", 1.0)
 
     snakes.points[:] = placed(figures.shape, poses)
-    em = _Sweeps(snakes, strokes, sizes)
+    em = _Sweeps(snakes, with_inner_edges(strokes, snakes, sizes, view, T.get("iod", 0.15)), sizes)
     motion.correct(figures, poses, precision, inside + em.move(figures.shape, poses, precision + inside))
     poses = figures.poses
     figures.outline = em.deform(figures.shape, figures.outline, poses)
@@ -57,7 +66,13 @@ def fit(
     cover.fill(0)
     regions.paint_owners(order, figures.outline, poses, owners, cover)
     regions.inspect(view, looks, poses, np.argsort(order), owners, cover, shares)
-    return Fit(order, em.pairs, owners, cover, *shares.T)
+    # Only the mask's strokes tell who holds which blob.
+    on_border = em.pairs.stroke < len(sources)
+    assignment = Assignment(
+        em.pairs.contour[on_border], em.pairs.stroke[on_border], em.pairs.weight[on_border]
+    )
+    rings = evenly_spaced(rethreaded(snakes.points, poses, strokes, sources, assignment))
+    return Fit(order, rings, assignment, owners, cover, *shares.T)
 
 
 def _scoring(settings: TrackingSettings) -> regions.Scoring:
@@ -98,9 +113,9 @@ class _Sweeps:
         snakes.remembered[:] = placed(shapes, poses)
         snakes.points[:] = placed(shapes + T.get("warm", 0.7) * (outlines - shapes), poses)
         gains = Gains(
-            T.get("ten", 0.01), T.get("stiff", 0.5), T.get("mem", 0.03), T.get("inter", 0.02), 0.5, 2.0
+            T.get("ten", 0.01), T.get("stiff", 0.3), T.get("mem", 0.03), T.get("inter", 0.02), 0.5, 2.0
         )
-        for sigma in T.get("dsig", (0.05, 0.03, 0.02)):
+        for sigma in T.get("dsig", (0.06, 0.035)):
             np.maximum(sigma * self._sizes, 0.8, out=snakes.sigma)
             cem.sweep(snakes, self._strokes, self.pairs, T.get("dal", 2.0), gains, self._scratch)
         return unplaced(snakes.points, poses)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tracker._tune import T
-from tracker.arrays import Flags
+from tracker.arrays import Flags, Floats
 from tracker.tracking.figures import Figures
 from tracker.tracking.fitting import Fit
 from tracker.tracking.shapes import boxes_of
@@ -23,14 +23,21 @@ def survive(figures: Figures, fit: Fit, time: float) -> Flags:
     return np.asarray((time - figures.seen_at <= patience) & (fit.in_picture > T.get("exit", 0.25)))
 
 
-def have_moved(figures: Figures, among_people: bool, smallest: float) -> Flags:
-    """Who has come to a new place. Opposite sides must go the same way: a patch that only grows has not moved."""
+def distances_moved(figures: Figures, among_people: bool, smallest: float) -> Floats:
+    """In units of what counts as a new place. Opposite sides must go the same way: a patch that only grows has not moved."""
     shift = boxes_of(figures.poses) - figures.origin
     together = np.minimum(abs(shift[:, :2]), abs(shift[:, 2:])) * (shift[:, :2] * shift[:, 2:] > 0)
     # Among people, an odd shape is more often a scrap than a thing, and has further to go.
     suspect = among_people & (figures.id == 0) & ~figures.is_person & ~figures.is_vehicle
-    far = np.where(suspect, T.get("mvt", 1.0), T.get("mv", 0.12)) * figures.sizes
-    return np.asarray(together.max(axis=1) > np.maximum(far, 0.3 * smallest))
+    far = (
+        np.where(
+            suspect, T.get("mvt", 1.0), np.where(figures.is_person, T.get("mv", 0.12), T.get("mv2", 0.2))
+        )
+        * figures.sizes
+    )
+    return np.asarray(
+        together.max(axis=1) / np.maximum(far, np.where(figures.is_person, 0.3, T.get("mv3", 1.0)) * smallest)
+    )
 
 
 def are_standing(figures: Figures, fit: Fit) -> Flags:

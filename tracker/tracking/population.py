@@ -9,16 +9,17 @@ import numpy as np
 from tracker._tune import T
 from tracker.arrays import Flags, Floats, Indices
 from tracker.background.subtraction import Foreground
-from tracker.contours.model import Pairs, Strokes
+from tracker.contours.model import Strokes
 from tracker.results import Event
 from tracker.strokes import cut_strokes
 from tracker.tracking import births, fitting, lives, motion, regions, second_looks, things
-from tracker.tracking.claims import Claims
+from tracker.tracking.claims import Assignment, Claims
+from tracker.tracking.clutter import Clutter
 from tracker.tracking.figures import Figures
 from tracker.tracking.identities import Identities
 from tracker.tracking.scale import Scale
 from tracker.tracking.settings import TrackingSettings
-from tracker.tracking.shapes import boxes_of, placed, size_of
+from tracker.tracking.shapes import boxes_of, size_of
 
 LOST_AFTER = 0.25
 REVIEW_EVERY = 0.09
@@ -40,7 +41,7 @@ class Census(NamedTuple):
     """The share of each that is seen."""
     unseen_for: Floats
     strokes: Strokes
-    pairs: Pairs
+    assignment: Assignment
     occupied: Floats
     """The boxes in which the background must not be learned."""
     settled: Floats
@@ -55,6 +56,7 @@ class Population:
         self._settings = settings
         self._smallest = smallest
         self._identities = Identities(settings)
+        self._clutter = Clutter()
         self._figures = Figures.none()
         self._last_serial = 0
         self._time = self._reviewed_at = self._crowded_at = -math.inf
@@ -73,8 +75,8 @@ class Population:
         strokes, sources = self._strokes(foreground, scale)
         motion.predict(figures, scale, self._settings.agility, elapsed)
         unseen_before = time - elapsed - figures.seen_at
-        fit = fitting.fit(figures, view, strokes, unseen_before > LOST_AFTER, self._settings)
-        claims = Claims.of(fit.pairs, strokes, sources, len(foreground.blobs.areas))
+        fit = fitting.fit(figures, view, strokes, sources, unseen_before > LOST_AFTER, self._settings)
+        claims = Claims.of(fit.assignment, strokes, sources, len(figures), len(foreground.blobs.areas))
         seen = self._note_sightings(fit, claims, unseen_before < 1e-6, elapsed)
         looks = regions.Looks(figures.occupancy, figures.colours)
         regions.remember(view, looks, figures.poses, fit.owners, fit.cover, seen * elapsed, T.get("cm", 1.0))
@@ -107,8 +109,8 @@ class Population:
             blobs,
             sizes,
             self._settings.stroke_length,
-            T.get("od", 0.3),
-            foreground.blind * T.get("bstroke", 1),
+            T.get("od", 0.15),
+            foreground.mask.shape,
         )
 
     def _note_sightings(self, fit: fitting.Fit, claims: Claims, was_seen: Flags, elapsed: float) -> Flags:
@@ -127,8 +129,10 @@ class Population:
     def _confirm(self, fit: fitting.Fit, seen: Flags, among_people: bool) -> Flags:
         """Give ids to those who have earned one. Returns who is not replaced by a newcomer with the same id."""
         figures = self._figures
-        moved = lives.have_moved(figures, among_people, self._smallest)
-        due = (figures.id == 0) & seen & (figures.seen_for >= self._settings.confirm_after)
+        doubted = (figures.id == 0) & ~figures.is_person
+        doubt = np.where(doubted, self._clutter.doubt(figures, self._time), 1.0) if doubted.any() else 1.0
+        moved = lives.distances_moved(figures, among_people, self._smallest) > doubt
+        due = (figures.id == 0) & seen & (figures.seen_for >= doubt * self._settings.confirm_after)
         kept = np.ones(len(figures), np.bool_)
         for k in np.flatnonzero(due & (moved | lives.are_standing(figures, fit))):
             given = self._identities.name(figures[np.array([k])])
@@ -150,12 +154,12 @@ class Population:
             serial=figures.serial,
             id=figures.id.copy(),
             poses=poses,
-            rings=placed(figures.outline, poses),
+            rings=fit.rings,
             in_picture=fit.in_picture,
             visible=fit.filled,
             unseen_for=self._time - figures.seen_at,
             strokes=strokes,
-            pairs=fit.pairs,
+            assignment=fit.assignment,
             occupied=surroundings[(figures.id > 0) | figures.is_person],
             settled=surroundings[settled],
             events=events,
@@ -164,5 +168,7 @@ class Population:
     def _renew(self, alive: Flags, newborn: list[Figures]) -> None:
         for figure in newborn:
             figure.serial[0] = self._last_serial = self._last_serial + 1
+        if (stillborn := ~alive & (self._figures.id == 0) & ~self._figures.is_person).any():
+            self._clutter.note(self._figures[stillborn], self._time)
         if newborn or not alive.all():
             self._figures = Figures.joined([self._figures[alive], *newborn])

@@ -46,7 +46,7 @@ def refit_people(figures: Figures, foreground: Foreground, fit: Fit, claims: Cla
 def gather_vehicles(figures: Figures, foreground: Foreground, claims: Claims, scale: Scale) -> Flags:
     """Give a vehicle one contour in place of the people it was taken for. Returns who is left."""
     left = np.ones(len(figures), np.bool_)
-    for blob in np.flatnonzero(births.are_vehicles(foreground.blobs, scale)).tolist():
+    for blob in np.flatnonzero(births.are_vehicles(foreground, scale)).tolist():
         holders = np.flatnonzero(claims.holds[:, blob] & ~(figures.is_person & (figures.alone_for > YOUNG)))
         if (
             len(holders) < claims.holds[:, blob].sum()

@@ -44,5 +44,5 @@ class HindsightSettings(Options, frozen=True):
 
     lag: NonNegative = 5.0
     """Seconds for which results are held back, though never for more than 72 frames."""
-    smoothing: NonNegative = 0.2
+    smoothing: NonNegative = 0.3
     """Seconds over which boxes are smoothed, as the σ of a Gaussian window."""

@@ -1,11 +1,13 @@
 """Shapes in a pose's own frame: u runs from −0.5 to 0.5 across the box, v from −1 at the top to 0 at the feet."""
 
+import math
 from typing import cast
 
 import cv2
 import numpy as np
 
 from tracker.arrays import Bytes, Floats, Plane
+from tracker.kernel import kernel
 
 POINTS = 64
 ROWS, COLUMNS = 18, 8
@@ -34,13 +36,31 @@ def boxes_of(poses: Floats, margin: float = 0.0) -> Floats:
     return poses @ np.array(to_box)
 
 
-def evenly_spaced(ring: Floats) -> Floats:
-    """`POINTS` points at equal distances round a ring, from its first."""
-    closed = np.concatenate([ring, ring[:1]])
-    steps = closed[1:] - closed[:-1]
-    along = np.concatenate([[0], np.hypot(steps[:, 0], steps[:, 1]).cumsum()])
-    wanted = np.arange(POINTS) * (along[-1] / POINTS)
-    return np.column_stack([np.interp(wanted, along, closed[:, 0]), np.interp(wanted, along, closed[:, 1])])
+def evenly_spaced(rings: Floats) -> Floats:
+    """`POINTS` points at equal distances round each of the rings (K, n, 2), from its first."""
+    spaced = np.empty((len(rings), POINTS, 2))
+    _space_evenly(np.ascontiguousarray(rings), spaced)
+    return spaced
+
+
+@kernel
+def _space_evenly(rings: Floats, spaced: Floats) -> None:
+    count = rings.shape[1]
+    along = np.empty(count + 1)
+    for k in range(len(rings)):
+        along[0] = 0.0
+        for i in range(count):
+            following = i + 1 if i + 1 < count else 0
+            dx, dy = rings[k, following, 0] - rings[k, i, 0], rings[k, following, 1] - rings[k, i, 1]
+            along[i + 1] = along[i] + math.sqrt(dx * dx + dy * dy) + 1e-9
+        i = 0
+        for point in range(POINTS):
+            wanted = along[count] * point / POINTS
+            while along[i + 1] < wanted:
+                i += 1
+            share, following = (wanted - along[i]) / (along[i + 1] - along[i]), i + 1 if i + 1 < count else 0
+            for axis in range(2):
+                spaced[k, point, axis] = (1 - share) * rings[k, i, axis] + share * rings[k, following, axis]
 
 
 def cells_of(patch: Bytes | Plane) -> Plane:

@@ -55,4 +55,4 @@ def mean_silhouette(specimens: Sequence[Specimen], aspect: float) -> tuple[Float
         (max(round(aspect * PATCH_ROWS), 1), PATCH_ROWS),
         (PATCH_COLUMNS / 2 - 0.5, PATCH_ROWS / 2 - 0.5),
     )
-    return evenly_spaced(ring) / (aspect, 1), cells_of(cast(Plane, box))
+    return evenly_spaced(ring[None])[0] / (aspect, 1), cells_of(cast(Plane, box))

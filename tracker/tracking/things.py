@@ -9,7 +9,7 @@ from tracker.background.subtraction import Foreground
 from tracker.blobs import Blobs
 from tracker.tracking.claims import Claims
 from tracker.tracking.figures import Figures
-from tracker.tracking.shapes import cells_of, evenly_spaced, placed, size_of
+from tracker.tracking.shapes import boxes_of, cells_of, evenly_spaced, placed, size_of
 
 LOOSE_FIT = 0.12
 """A contour starts again from its blob when a side of its box is out by this share of the box."""
@@ -23,9 +23,7 @@ def wrap(figures: Figures, k: int, foreground: Foreground, parts: Indices) -> No
         border = np.asarray(cv2.convexHull(border)[:, 0], np.int32)
     # Stretch the ring from the centres of the outermost pixels to their edges.
     low, span = border.min(axis=0), np.ptp(border, axis=0)
-    _take_shape(
-        figures, k, foreground, evenly_spaced(low + (border - low) * (span + 1) / np.maximum(span, 1))
-    )
+    _take_shape(figures, k, foreground, low + (border - low) * (span + 1) / np.maximum(span, 1))
 
 
 def follow(figures: Figures, foreground: Foreground, claims: Claims) -> Flags:
@@ -41,6 +39,8 @@ def follow(figures: Figures, foreground: Foreground, claims: Claims) -> Flags:
         ~figures.is_person & (figures.shared_for > T.get("sh0", 0.2) + T.get("sh1", 1.0) * figures.alone_for)
     ).tolist():
         left[k] = not (sizes[claims.holds[:, claims.holds[k]].any(axis=1)] > sizes[k]).any()
+    for k in np.flatnonzero(~figures.is_person & (figures.id == 0)).tolist():
+        left[k] &= not _is_scrap(k, figures, sizes)
     for k in np.flatnonzero(~figures.is_person & claims.alone).tolist():
         parts = _one_thing(blobs, np.flatnonzero(claims.holds[k] & (blobs.areas > 0)))
         if not len(parts):
@@ -51,8 +51,16 @@ def follow(figures: Figures, foreground: Foreground, claims: Claims) -> Flags:
         if (slack > LOOSE_FIT * (box[2:] - box[:2]) + 1).any():
             wrap(figures, k, foreground, parts)
         else:
-            _take_shape(figures, k, foreground, evenly_spaced(ring))
+            _take_shape(figures, k, foreground, ring)
     return left
+
+
+def _is_scrap(k: int, figures: Figures, sizes: Floats) -> bool:
+    """Whether it lies close by something many times its size."""
+    boxes = boxes_of(figures.state[sizes > 3 * sizes[k], :4], margin=0.15)
+    return bool(
+        ((boxes[:, :2] < figures.state[k, :2]) & (figures.state[k, :2] < boxes[:, 2:])).all(axis=1).any()
+    )
 
 
 def _one_thing(blobs: Blobs, held: Indices) -> Indices:
@@ -71,6 +79,7 @@ def _union(boxes: Floats) -> Floats:
 
 
 def _take_shape(figures: Figures, k: int, foreground: Foreground, ring: Floats) -> None:
+    ring = evenly_spaced(ring[None])[0]
     left, top, right, bottom = *ring.min(axis=0).tolist(), *ring.max(axis=0).tolist()
     pose = figures.state[k, :4] = (left + right) / 2, bottom, max(right - left, 1), max(bottom - top, 1)
     figures.shape[k] = figures.outline[k] = (ring - pose[:2]) / pose[2:]

@@ -1,0 +1,111 @@
+"""Inserting and deleting points, so that a contour runs through its strokes in their own order.
+
+Forces alone can't take a contour up between two legs: the inner edge of each faces the way the far side does,
+and the contour crosses itself to reach it.
+"""
+
+import numpy as np
+
+from tracker.arrays import Floats, Indices
+from tracker.contours.model import Strokes
+from tracker.kernel import kernel
+from tracker.tracking.claims import NOBODY, Assignment
+
+LONGEST_HOLLOW = 12
+"""The most strokes in a row that a contour takes in, when nobody explains them and it has both ends."""
+MOSTLY = 0.85
+"""A contour is rethreaded when this share of its strokes are on one blob. Across fragments it is left to bridge."""
+
+
+def rethreaded(
+    points: Floats, poses: Floats, strokes: Strokes, sources: Indices, assignment: Assignment
+) -> Floats:
+    """The contours (K, M, 2), each with more points, of which the last is repeated to fill its row."""
+    owners = assignment.owners(len(sources))
+    threads = np.empty((len(points), 4 * points.shape[1], 2))
+    _rethread(points, poses, strokes, sources, owners, threads)
+    return threads
+
+
+@kernel
+def _rethread(
+    points: Floats, poses: Floats, strokes: Strokes, sources: Indices, owners: Indices, threads: Floats
+) -> None:
+    chain = np.empty(len(sources), np.int64)
+    for k in range(len(points)):
+        links = _chain(k, poses[k], strokes, sources, owners, chain)
+        contour, thread, used = points[k], threads[k], 0
+        for link in range(links):
+            for n in range(strokes.starts[chain[link]], strokes.starts[chain[link] + 1]):
+                used = _append(thread, used, strokes.points[n, 0], strokes.points[n, 1])
+            # Where strokes are missing or somebody else's, the contour's own points bridge the gap.
+            here, onward = strokes.starts[chain[link] + 1] - 1, strokes.starts[chain[(link + 1) % links]]
+            start = _nearest(contour, strokes.points[here, 0], strokes.points[here, 1])
+            arc = (_nearest(contour, strokes.points[onward, 0], strokes.points[onward, 1]) - start) % len(
+                contour
+            )
+            gap = abs(strokes.points[here, 0] - strokes.points[onward, 0]) + abs(
+                strokes.points[here, 1] - strokes.points[onward, 1]
+            )
+            if (gap > 0.1 * poses[k, 3] + 2 or links < 12) and arc < len(contour) - 2 * links + 8:
+                for i in range(start + 1, start + arc):
+                    used = _append(thread, used, contour[i % len(contour), 0], contour[i % len(contour), 1])
+        if used == 0 or used == len(thread):
+            used = 0
+            for i in range(len(contour)):
+                used = _append(thread, used, contour[i, 0], contour[i, 1])
+        while used < len(thread):
+            used = _append(thread, used, thread[used - 1, 0], thread[used - 1, 1])
+
+
+@kernel
+def _chain(k: int, pose: Floats, strokes: Strokes, sources: Indices, owners: Indices, chain: Indices) -> int:
+    """List contour k's strokes on its main blob, with those of its hollows, in order round the blob."""
+    owned = run = longest = 0
+    blob = main = first = NOBODY
+    for j in range(len(owners)):
+        if owners[j] == k:
+            run = run + 1 if sources[j] == blob else 1
+            owned, blob = owned + 1, sources[j]
+            if run > longest:
+                longest, main, first = run, blob, j
+    if longest < max(MOSTLY * owned, 8):
+        return 0
+    low, high = first, first + 1
+    while low > 0 and sources[low - 1] == main:
+        low -= 1
+    while high < len(sources) and sources[high] == main:
+        high += 1
+    links = pending = 0
+    for step in range(1, high - low + 1):  # once round, ending on a stroke of its own
+        j = low + (first - low + step) % (high - low)
+        x, y = strokes.points[strokes.starts[j], 0], strokes.points[strokes.starts[j], 1]
+        is_near = (
+            abs(x - pose[0]) < pose[2] / 2 + 0.2 * pose[3] and abs(y - pose[1] + pose[3] / 2) < 0.6 * pose[3]
+        )
+        if owners[j] == k:
+            links += pending if pending <= LONGEST_HOLLOW else 0
+            chain[links], links, pending = j, links + 1, 0
+        elif owners[j] == NOBODY and is_near and pending < LONGEST_HOLLOW:
+            chain[links + pending], pending = j, pending + 1
+        else:
+            pending = LONGEST_HOLLOW + 1
+    return links
+
+
+@kernel
+def _nearest(contour: Floats, x: float, y: float) -> int:
+    nearest, least = 0, np.inf
+    for i in range(len(contour)):
+        distance = (contour[i, 0] - x) ** 2 + (contour[i, 1] - y) ** 2
+        if distance < least:
+            nearest, least = i, distance
+    return nearest
+
+
+@kernel
+def _append(thread: Floats, used: int, x: float, y: float) -> int:
+    if used == len(thread):
+        return used
+    thread[used, 0], thread[used, 1] = x, y
+    return used + 1
