@@ -57,8 +57,16 @@ class Foreground:
 
 
 def first_guess(picture: Picture) -> Gaussians:
-    """The model when there is only one picture to go by."""
-    return Gaussians.around(picture, deviation=4.0)
+    """The model when there is only one picture to go by, in which any edge may yet turn out to sway."""
+    model = Gaussians.around(picture, deviation=4.0)
+    for variance, plane in zip(
+        (model.luma_variance, model.chroma_variance, model.chroma_variance), picture.planes, strict=True
+    ):
+        variance += (
+            cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
+            / np.float32(T.get("fg", 4))
+        ) ** 2
+    return model
 
 
 class Background:
