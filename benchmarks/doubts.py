@@ -2,7 +2,7 @@
 
 A switch is CLEAR MOT's: a labelled person is matched to another id than before. A moment catches it if it
 names one of those two ids, and the switch falls in what the page plays for it: the moment and a second on
-either side.
+either side. The table also gives the stricter count of those for which it names both.
 """
 
 import tempfile
@@ -62,26 +62,26 @@ def is_played(doubt: Doubt, times: Floats) -> np.ndarray:
     return (times >= times[doubt.first] - LEAD) & (times <= times[doubt.last] + LEAD)
 
 
-def catches(doubt: Doubt, switch: Switch, times: Floats) -> bool:
-    return bool({switch.old, switch.new} & set(doubt.tracks)) and is_played(doubt, times)[switch.frame]
+def catches(doubt: Doubt, switch: Switch, times: Floats, ids: int = 1) -> bool:
+    return len({switch.old, switch.new} & set(doubt.tracks)) >= ids and is_played(doubt, times)[switch.frame]
 
 
 def tally(tracked: Run, truth: Floats) -> list[float]:
-    """Switches, those caught by the first moments and by all, moments, and seconds played and in all."""
+    """Switches, those caught by one id and by both, moments, and seconds played and in all."""
     doubts, times = Desk(tracked).doubt_search()(), tracked.times
     real = list(switches(tracked.boxes(), truth))
     caught = [
-        sum(any(catches(doubt, switch, times) for doubt in listed) for switch in real)
-        for listed in (doubts[:FIRST], doubts)
+        sum(any(catches(doubt, switch, times, ids) for doubt in doubts[:FIRST]) for switch in real)
+        for ids in (1, 2)
     ]
     played = np.any([is_played(doubt, times) for doubt in doubts[:FIRST]], axis=0).mean()
     return [len(real), *caught, len(doubts), played * np.ptp(times), np.ptp(times)]
 
 
 def _row(name: str, figures: list[float]) -> list[str]:
-    real, by_first, by_all, moments, played, seconds = figures
-    shares = [f"{count:.0f} ({count / real:.0%})" if real else "–" for count in (by_first, by_all)]
-    return [name, f"{real:.0f}", shares[0], f"{played:.0f} s of {seconds:.0f} s", f"{moments:.0f}", shares[1]]
+    real, by_one, by_both, moments, played, seconds = figures
+    shares = [f"{count:.0f} ({count / real:.0%})" if real else "–" for count in (by_one, by_both)]
+    return [name, f"{real:.0f}", *shares, f"{played:.0f} s of {seconds:.0f} s", f"{moments:.0f}"]
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -98,7 +98,7 @@ def main(options: tuple[str, ...]) -> None:
     except MissingError as error:
         raise click.ClickException(str(error)) from None
     results["all"] = np.sum(list(results.values()), axis=0).tolist()
-    header = ["Sequence", "Id switches", "Caught by the first ten", "They play", "Moments", "Caught by all"]
+    header = ["Sequence", "Id switches", "Caught by the first ten", "Naming both ids", "They play", "Moments"]
     print(table(header, (_row(name, figures) for name, figures in results.items())))
 
 

@@ -43,7 +43,7 @@ def gaps(trail: Trail) -> Iterator[Cue]:
         if seconds >= SHORTEST_GAP:
             surprise = _miss(trail, place, trail, place + 1)
             weight = _rising(seconds, 1.0) * (0.15 + 0.5 * _rising(surprise, 0.7))
-            reason = f"{trail.id} is back after {seconds:.1f} s out of sight"
+            reason = f"{trail.id} is back after {seconds:.1f} s"
             yield Cue("gap", weight, int(trail.frames[place + 1]), (trail.id,), reason)
 
 
@@ -72,7 +72,8 @@ def ends(
             likeness, earlier = max(
                 (one for one in sequels if (one[1], trail.id) not in parted), default=(0, 0)
             )
-            frame, odd = int(trail.frames[0]), oddness(trail, 0)
+            # Without hindsight, those who were in view from the start are found only after a moment.
+            frame, odd = int(trail.frames[0]), oddness(trail, 0) * _rising(start - times[0], 2.0)
             if likeness > 0.1:
                 weight = substance * (0.4 * odd + (0.3 + 0.3 * odd) * likeness)
                 yield Cue("break", weight, frame, (earlier, trail.id), f"{trail.id} may be {earlier} again")

@@ -27,6 +27,8 @@ class Doubt:
     first: int
     last: int
     tracks: tuple[int, ...]
+    suspects: tuple[int, ...]
+    """The strongest cue's one or two tracks."""
     reasons: tuple[str, ...]
     weight: float
 
@@ -85,6 +87,7 @@ def _doubt(group: list[Cue], times: Floats) -> Doubt:
         first=min(frames),
         last=max(frames),
         tracks=tuple(dict.fromkeys(track for cue in group for track in cue.tracks)),
+        suspects=strongest.tracks,
         reasons=tuple(cue.reason for cue in group),
         weight=sum(cue.weight for cue in group),
     )

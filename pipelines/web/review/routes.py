@@ -14,7 +14,7 @@ from pipelines.web.review.pictures import Pictures
 from pipelines.web.review.shapes import Shape
 from pipelines.web.server import page
 
-LISTED_DOUBTS = 200
+MOST_DOUBTS = 2000
 
 _CORRECTION: msgspec.json.Decoder[Correction] = msgspec.json.Decoder(Correction)
 
@@ -33,7 +33,7 @@ def review_routes(desk: Desk, pictures: Pictures) -> list[web.RouteDef]:
 
     async def doubts(_: web.Request) -> web.Response:
         found = await asyncio.to_thread(desk.doubt_search())
-        return _json({"moments": found[:LISTED_DOUBTS], "total": len(found)})
+        return _json({"moments": found[:MOST_DOUBTS], "total": len(found)})
 
     async def correct(request: web.Request) -> web.Response:
         return _json(desk.correct(_CORRECTION.decode(await request.read())))

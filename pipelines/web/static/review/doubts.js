@@ -6,66 +6,66 @@ import { play, seek } from "./player.js";
 import { resetZoom } from "./stage.js";
 import { state, update, watch } from "./state.js";
 
-// Ids and ranks change with corrections, so a moment is known by its kind and frame.
-const keyOf = (doubt) => `${doubt.kind} ${doubt.frame}`;
-const seen = new Set(JSON.parse(sessionStorage.getItem("seen")));
+const LISTED = 100; // the list grows by one for each moment seen
+
+let ranked = { moments: [], total: 0 };
+let seen = new Set();
 let current = null;
 
-const moments = () => state.doubts?.moments ?? [];
+// Ids and ranks change with corrections, so a moment is known by its kind and frame.
+const keyOf = (doubt) => `${doubt.kind} ${doubt.frame}`;
+const placeOfCurrent = () => state.doubts.findIndex((doubt) => current && keyOf(doubt) === keyOf(current));
+const list = () => update({ doubts: ranked.moments.slice(0, LISTED + seen.size) });
 
 function open(doubt) {
   if (!doubt) return;
   current = doubt;
-  resetZoom();
-  sessionStorage.setItem("seen", JSON.stringify([...seen.add(keyOf(doubt))]));
-  update({ selected: doubt.tracks.slice(0, 2).filter((id) => state.tracks.has(id)) });
-  draw();
+  sessionStorage.setItem(state.run.folder, JSON.stringify([...seen.add(keyOf(doubt))]));
+  update({ selected: doubt.suspects.filter((id) => state.tracks.has(id)) });
+  list();
   byId("doubts").querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
-  return seek(doubt.frame);
+  resetZoom();
+  seek(doubt.frame);
 }
-
-const placeOfCurrent = () => moments().findIndex((doubt) => current && keyOf(doubt) === keyOf(current));
 
 export function nextDoubt() {
-  return open(moments().find((doubt) => !seen.has(keyOf(doubt))) ?? moments()[placeOfCurrent() + 1]);
+  open(state.doubts.find((doubt) => !seen.has(keyOf(doubt))) ?? state.doubts[placeOfCurrent() + 1]);
 }
 
-export const previousDoubt = () => open(moments()[placeOfCurrent() - 1]);
+export const previousDoubt = () => open(state.doubts[placeOfCurrent() - 1]);
 
 export function replayDoubt() {
   const lead = state.run.frameRate;
-  return current && play(current.first - lead, current.last + lead);
+  if (current) play(current.first - lead, current.last + lead);
 }
 
-function lesserReasons({ reasons }) {
-  return reasons.length > 4 ? [...reasons.slice(1, 3), `and ${reasons.length - 3} more`] : reasons.slice(1);
+function listDoubt(doubt, isCurrent) {
+  const [strongest, ...rest] = doubt.reasons.map((reason) => reason.replace(/ s$/, "\u00a0s"));
+  const lesser = rest.length > 3 ? [...rest.slice(0, 2), `and ${rest.length - 2} more`] : rest;
+  const button = html(
+    "button",
+    { className: seen.has(keyOf(doubt)) ? "seen" : "", ariaCurrent: isCurrent, onclick: () => open(doubt) },
+    html("span", { className: "figure muted" }, formatTime(doubt.time)),
+    strongest,
+    ...lesser.map((reason) => html("div", { className: "muted" }, reason)),
+  );
+  return html("li", {}, button);
 }
 
-function draw() {
+watch(["run"], () => {
+  seen = new Set(JSON.parse(sessionStorage.getItem(state.run.folder)));
+});
+
+watch(["doubts"], () => {
   const place = placeOfCurrent();
-  const items = moments().map((doubt, rank) => {
-    const button = html(
-      "button",
-      {
-        className: seen.has(keyOf(doubt)) ? "seen" : "",
-        ariaCurrent: rank === place,
-        onclick: () => open(doubt),
-      },
-      html("span", { className: "figure muted" }, formatTime(doubt.time)),
-      doubt.reasons[0],
-      ...lesserReasons(doubt).map((reason) => html("div", { className: "muted" }, reason)),
-    );
-    return html("li", {}, button);
-  });
-  const { total } = state.doubts;
-  byId("doubt-count").textContent = total > items.length ? `${items.length} of ${total}` : `(${total})`;
-  byId("doubts").replaceChildren(...items);
-}
-
-watch(["doubts"], draw);
+  byId("doubt-count").textContent = `(${ranked.total})`;
+  byId("doubts").replaceChildren(...state.doubts.map((doubt, rank) => listDoubt(doubt, rank === place)));
+});
 
 watch(["tracks"], async () => {
   const { tracks } = state;
-  const doubts = await get("doubts");
-  if (tracks === state.tracks) update({ doubts });
+  const answer = await get("doubts");
+  if (tracks !== state.tracks) return; // a later correction has asked again
+  ranked = answer;
+  list();
 });

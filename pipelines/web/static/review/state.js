@@ -4,7 +4,7 @@ export const state = {
   run: null, // what never changes: size, frameCount, frameRate, ...
   tracks: new Map(), // by id: first and last frame, boxes at both ends, hidden stretches, label
   corrections: [],
-  doubts: null,
+  doubts: [], // those that are listed
   shapes: [], // lines, zones and excluded areas
   row: null, // the frame on the screen, and its tracks
   selected: [], // at most two ids

@@ -49,7 +49,7 @@ function drawOverview() {
     const track = state.tracks.get(id);
     fill(colourOf(id), track.first, track.last, 11 + 5 * place, 4);
   }
-  for (const doubt of state.doubts?.moments ?? []) mark("#f0b849", doubt.frame, MARKS - 2);
+  for (const doubt of state.doubts) mark("#f0b849", doubt.frame, MARKS - 2);
   mark("#fff", state.row.frame, height);
 }
 
@@ -76,7 +76,7 @@ function drawTracks() {
       pen.fillText(name, left + 3, top + tall / 2 + 1);
     return { id, left, right, top, bottom: top + pitch };
   });
-  for (const doubt of state.doubts?.moments ?? []) mark("#f0b849", doubt.frame, MARKS - 2);
+  for (const doubt of state.doubts) mark("#f0b849", doubt.frame, MARKS - 2);
   mark("#fff", state.row.frame, height);
 }
 
