@@ -81,7 +81,11 @@ def tallies(kind: str, settings: SegmentSettings, seed: int = 0) -> Iterator[tup
         elif kind == "plates":
             yield Tally(0, len(result.contours), int(row["count"])), seconds
         else:
-            marks = [(mark["x"], mark["y"]) for mark in read_rows(folder / "points.csv") if mark["file"] == path.name]
+            marks = [
+                (mark["x"], mark["y"])
+                for mark in read_rows(folder / "points.csv")
+                if mark["file"] == path.name
+            ]
             yield match_points(result.labels, np.array(marks, int)), seconds
 
 
@@ -89,7 +93,9 @@ def score(kind: str, settings: SegmentSettings, seed: int = 0) -> tuple[float, f
     """The folder's score, with objects pooled over its pictures, and the median seconds for a picture."""
     counts, seconds = zip(*tallies(kind, settings, seed), strict=True)
     matched, found, true = np.array(counts).T
-    value = np.mean(np.abs(found - true) / true) if kind == "plates" else 2 * matched.sum() / (found + true).sum()
+    value = (
+        np.mean(np.abs(found - true) / true) if kind == "plates" else 2 * matched.sum() / (found + true).sum()
+    )
     return float(value), float(np.median(seconds))
 
 
@@ -99,8 +105,15 @@ def main(kinds: list[str]) -> None:
         values, seconds = np.array([score(kind, load_settings(kind).segment, seed) for seed in range(3)]).T
         spread = f"{values.min():.3f} to {values.max():.3f}"
         plain, _ = score(kind, SegmentSettings())
-        rows.append([kind, MEASURES[kind], f"{values[0]:.3f}", spread, f"{seconds.min():.2f}", f"{plain:.3f}"])
-    print(table(["Preset", "Measure", "Score", "Over three seeds", "CPU seconds a picture", "With no preset"], rows))
+        rows.append(
+            [kind, MEASURES[kind], f"{values[0]:.3f}", spread, f"{seconds.min():.2f}", f"{plain:.3f}"]
+        )
+    print(
+        table(
+            ["Preset", "Measure", "Score", "Over three seeds", "CPU seconds a picture", "With no preset"],
+            rows,
+        )
+    )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 # Antibiotic disks and the halos round them, on a photographed dish. The dish's rim is left out.
 segment:
+  coarsen: false
   work_size: 720
   despeckle: 4
   blur: 2

@@ -1,5 +1,6 @@
 # People in a background-subtracted frame: white on black, among scraps of noise.
 segment:
+  coarsen: false
   polarity: bright
   blur: 2.5
   smallest: 0.45

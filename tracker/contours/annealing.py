@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from tracker.contours.cem import associate, make_scratch, pair_up, sweep
+from tracker.contours.cem import associate, make_scratch, sweep
+from tracker.contours.chains import thin_strokes
 from tracker.contours.model import Gains, Pairs, Snakes, Strokes
-from tracker.contours.pairing import StrokeIndex
+from tracker.contours.pairing import StrokeIndex, keep_pairs, pair_up_whole
 from tracker.contours.settings import SegmentSettings
 from tracker.contours.shapes import ELLIPSE_POINTS, MOST_POINTS, radii, remember_ellipses, respace, untangle
 
@@ -15,15 +16,23 @@ FROM_AFAR = (0.4, 0.25, 0.15, 0.08, 0.0)
 FROM_NEARBY = (0.2, 0.12, 0.0)
 IN_PLACE = (0.0,)
 
+SKETCH_POINTS, SKETCH_MARGIN = 12, 1.5
+"""A whole stroke is offered to the contours whose log likelihood for so few of its points is so near the best."""
 REACH = 2.5
 """In σ: strokes further from a contour are not offered to it."""
 WIDEST_SIGMA = 8
 """In the settings' σ. A contour any vaguer would lose every short stroke to the outlier model."""
-RND = 0.02
-ROUNDNESS = {"free": 0.0, "ellipse": 0.02, "circle": 1.0}
+ROUNDNESS = {"free": 0.0, "ellipse": 0.01, "circle": 1.0}
+"""The share of its way to a circle that an ellipse goes in each sweep."""
 LONE_PROPORTION = 0.1
+"""α of a contour that has no rivals."""
+SWEEP_BUDGET = 3e6
+ROUGH_POINTS = 96
+"""The most points of a contour whose σ is still wide."""
 POLISH = 0.05
+"""σ of the last sweeps, as a share of the radius."""
 DRAG = 0.25
+"""Holds back an ellipse's points where few edge points pull them."""
 
 
 class Annealer:
@@ -35,7 +44,9 @@ class Annealer:
     def __init__(self, strokes: Strokes, settings: SegmentSettings, watch: Callable[[Snakes], None]) -> None:
         self.strokes, self.settings, self.watch = strokes, settings, watch
         self._index = StrokeIndex(strokes) if settings.stroke_length else None
-        self._thinned = _every_other_point(strokes)
+        lengths = np.diff(strokes.starts)
+        self._thinned = thin_strokes(strokes, (lengths + 1) // 2)
+        self._sketched = thin_strokes(strokes, np.minimum(lengths, SKETCH_POINTS))
 
     def compete(self, snakes: Snakes, schedule: Sequence[float]) -> None:
         """CEM proper."""
@@ -43,11 +54,12 @@ class Annealer:
         for share in schedule:
             self._converge(snakes, self._prepare(snakes, share, rigid), rigid, alone=False)
 
-    def rehearse(self, snakes: Snakes) -> None:
+    def rehearse(self, snakes: Snakes) -> Snakes:
         """Fit each contour as an ellipse, as if it had no rivals."""
         for share in FROM_NEARBY:
             pairs = self._prepare(snakes, share, rigid=True)
             self._converge(snakes, pairs._replace(rival=np.arange(len(pairs.rival))), rigid=True, alone=True)
+        return snakes
 
     def polish(self, snakes: Snakes) -> None:
         """Let ellipses take their objects' own shapes. Where there is no edge they stay as they are."""
@@ -64,7 +76,12 @@ class Annealer:
     def _prepare(self, snakes: Snakes, share: float, rigid: bool) -> Pairs:
         if not self.settings.alignment:
             untangle(snakes)
-        respace(snakes, self.settings.spacing, ELLIPSE_POINTS if rigid else MOST_POINTS)
+        # A sweep costs each contour its length times its points.
+        affordable = max(int(SWEEP_BUDGET / (1 + snakes.counts @ snakes.spacing)), ELLIPSE_POINTS)
+        most_points = min(
+            ELLIPSE_POINTS if rigid else ROUGH_POINTS if share > POLISH else MOST_POINTS, affordable
+        )
+        respace(snakes, self.settings.spacing, most_points)
         snakes.remembered[:] = 0
         # With less than the spacing, edge points between two of a contour's would belong to neither.
         least = np.maximum(self.settings.sigma, 0.4 * snakes.spacing)
@@ -74,26 +91,34 @@ class Annealer:
 
     def _pair_up(self, snakes: Snakes) -> Pairs:
         if not self._index:
-            return pair_up(snakes, self.strokes, REACH * snakes.sigma)
-        reach = REACH * snakes.sigma + (self.settings.stroke_length or 0) / 3
+            pairs = pair_up_whole(snakes, self.strokes, REACH * snakes.sigma)
+            # A contour that loses a few points of a stroke loses the whole of it by far more.
+            associate(snakes, self._sketched, pairs, self.settings.alignment, make_scratch(snakes))
+            best = np.full(len(self.strokes.starts) - 1, -np.inf)
+            np.maximum.at(best, pairs.stroke, pairs.log_likelihood)
+            return keep_pairs(pairs, pairs.log_likelihood > best[pairs.stroke] - SKETCH_MARGIN)
+        reach = (
+            REACH * np.minimum(snakes.sigma, WIDEST_SIGMA * self.settings.sigma)
+            + (self.settings.stroke_length or 0) / 3
+        )
         return self._index.pair_up(snakes, reach, facing=self.settings.alignment >= 4)
 
     def _converge(self, snakes: Snakes, pairs: Pairs, rigid: bool, alone: bool, final: bool = False) -> None:
         settings, scratch = self.settings, make_scratch(snakes)
         gains = self._gains(rigid, alone)
-        strokes = self._thinned if self._index and (rigid or not final) else self.strokes
+        strokes = self.strokes if final else self._thinned
         used = np.s_[:, : snakes.counts.max(initial=0)]
         if not alone:
             associate(snakes, strokes, pairs, settings.alignment, scratch)
         if rigid:
-            remember_ellipses(snakes, (RND if settings.shape == "ellipse" else ROUNDNESS[settings.shape]))
+            remember_ellipses(snakes, ROUNDNESS[settings.shape])
         for _ in range(settings.sweeps):
             if alone:
                 snakes.proportions[:-1], snakes.proportions[-1] = LONE_PROPORTION, 1 - LONE_PROPORTION
             moved = sweep(snakes, strokes, pairs, settings.alignment, gains, scratch)
             if rigid:
                 before = snakes.remembered[used].copy()
-                remember_ellipses(snakes, (RND if settings.shape == "ellipse" else ROUNDNESS[settings.shape]))
+                remember_ellipses(snakes, ROUNDNESS[settings.shape])
                 snakes.points[used] = snakes.remembered[used]
                 moved = np.abs(snakes.points[used] - before).max(initial=0)
             if not alone:
@@ -111,10 +136,3 @@ class Annealer:
             interaction_range=settings.interaction_range / settings.spacing,
             max_step=settings.max_step / settings.spacing,
         )
-
-
-def _every_other_point(strokes: Strokes) -> Strokes:
-    """The same strokes at half the cost."""
-    starts = (strokes.starts + 1) // 2
-    outlier = strokes.outlier_log_likelihood * np.diff(starts) / np.diff(strokes.starts)
-    return Strokes(strokes.points[::2].copy(), strokes.normals[::2].copy(), starts, outlier)

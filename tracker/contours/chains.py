@@ -30,6 +30,10 @@ class Chains(NamedTuple):
     def lengths(self) -> Indices:
         return np.diff(self.starts)
 
+    def ends(self) -> tuple[Floats, Floats]:
+        """Each chain's first and last point."""
+        return self.edges.points[self.starts[:-1]], self.edges.points[self.starts[1:] - 1]
+
     def boxes(self) -> tuple[Floats, Floats]:
         """Each chain's top left corner and size."""
         low = np.minimum.reduceat(self.edges.points, self.starts[:-1])
@@ -68,7 +72,7 @@ def _bridge_corners(chains: Chains) -> Chains:
     """Join the end of one chain to the nearest start of another as steep, whichever way that turns."""
     points, lengths = chains.edges.points, chains.lengths
     slopes = np.bincount(owners(chains.starts), chains.edges.slopes) / lengths
-    ends, beginnings = KDTree(points[chains.starts[1:] - 1]), KDTree(points[chains.starts[:-1]])
+    beginnings, ends = map(KDTree, chains.ends())
     gaps = np.sort(ends.sparse_distance_matrix(beginnings, CORNER_GAP, output_type="ndarray"), order="v")
     gaps = gaps[np.abs(np.log(slopes[gaps["i"]] / slopes[gaps["j"]])) < 0.4]
     order, joined = _runs(gaps["i"].astype(np.int64), gaps["j"].astype(np.int64), len(lengths))
@@ -81,12 +85,30 @@ def cut_strokes(chains: Chains, settings: SegmentSettings) -> Strokes:
     """The observations y, with the outlier model of eq. 5: log V = −K·N, for a chain of N points."""
     lengths = chains.lengths
     pieces = np.maximum(np.rint(lengths / (settings.stroke_length or np.inf)), 1).astype(np.int64)
-    first_piece = np.concatenate([[0], np.cumsum(pieces)])
-    chain = owners(first_piece)
-    offsets = (np.arange(len(chain)) - first_piece[chain]) * lengths[chain] // pieces[chain]
-    starts = np.append(chains.starts[chain] + offsets, chains.starts[-1])
-    cost = np.minimum(settings.outlier_constant * lengths[chain], settings.outlier_limit or np.inf)
+    starts = np.append(_spread(chains.starts, pieces), chains.starts[-1])
+    cost = np.minimum(
+        settings.outlier_constant * np.repeat(lengths, pieces), settings.outlier_limit or np.inf
+    )
     return Strokes(chains.edges.points, chains.edges.normals, starts, -cost * np.diff(starts))
+
+
+def thin_strokes(strokes: Strokes, counts: Indices) -> Strokes:
+    """The same strokes, each with only so many of its points, evenly chosen."""
+    lengths, starts = np.diff(strokes.starts), np.concatenate([[0], np.cumsum(counts)])
+    chosen = _spread(strokes.starts, counts)
+    return Strokes(
+        strokes.points[chosen],
+        strokes.normals[chosen],
+        starts,
+        strokes.outlier_log_likelihood * counts / lengths,
+    )
+
+
+def _spread(starts: Indices, counts: Indices) -> Indices:
+    """So many evenly spaced places in each run, beginning with its first."""
+    firsts = np.concatenate([[0], np.cumsum(counts)])
+    run = owners(firsts)
+    return np.asarray(starts[run] + (np.arange(len(run)) - firsts[run]) * np.diff(starts)[run] // counts[run])
 
 
 def _runs(tails: Indices, heads: Indices, count: int) -> tuple[Indices, Indices]:

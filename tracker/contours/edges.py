@@ -12,6 +12,8 @@ from tracker.contours.settings import SegmentSettings
 
 LEAST_SLOPE = 0.3
 """Grey levels a pixel. The steps of a smooth ramp, rounded to eight bits, stay below it."""
+ROUGHEST_GROUND = 2.0
+"""Grey levels a pixel. Any steeper slope that isn't grain belongs to something."""
 TOE = 4
 HYSTERESIS = 0.5
 """Canny's lower threshold, as a share of the upper."""
@@ -44,7 +46,7 @@ def find_edges(picture: Bytes, settings: SegmentSettings) -> Edges:
     )
     slope_x, slope_y = _steepest_channel(across, down)
     slope = np.sqrt(slope_x**2 + slope_y**2)  # `cv2.magnitude` rounds by where its arrays lie in memory
-    rows, columns = _canny(slope_x, slope_y, slope, settings)
+    rows, columns = _canny(slope_x, slope_y, slope, _noise(picture, slope, settings.blur), settings)
 
     slopes = slope[rows, columns].astype(np.float64)
     uphill = np.column_stack([slope_x[rows, columns], slope_y[rows, columns]]) / slopes[:, None]
@@ -65,7 +67,19 @@ def _steepest_channel(across: Plane, down: Plane) -> tuple[Plane, Plane]:
     return slope_x, slope_y
 
 
-def _canny(slope_x: Plane, slope_y: Plane, slope: Plane, settings: SegmentSettings) -> tuple[np.ndarray, ...]:
+def _noise(picture: Bytes, slope: Plane, blur: float) -> float:
+    """The slope where there is no edge: the median, unless that is far more than the grain can account for.
+
+    Among closely packed objects most pixels are on an edge. Mixed second differences see only the grain.
+    """
+    second = np.array([1, -2, 1], np.float32)
+    grain = float(np.median(np.abs(cv2.sepFilter2D(picture, cv2.CV_32F, second, second)[::3, ::3]))) / 4
+    return min(float(np.median(slope[::3, ::3])), ROUGHEST_GROUND + grain / blur**2)
+
+
+def _canny(
+    slope_x: Plane, slope_y: Plane, slope: Plane, noise: float, settings: SegmentSettings
+) -> tuple[np.ndarray, ...]:
     gain = 16_000 / max(float(slope.max()), 1.0)  # OpenCV takes 16-bit gradients
     gradients = (gain * slope_x).astype(np.int16), (gain * slope_y).astype(np.int16)
 
@@ -74,7 +88,7 @@ def _canny(slope_x: Plane, slope_y: Plane, slope: Plane, settings: SegmentSettin
             cv2.Canny(*gradients, gain * HYSTERESIS * threshold, gain * threshold, L2gradient=True)
         )
 
-    above_noise = max(settings.edge_over_noise * float(np.median(slope[::3, ::3])), LEAST_SLOPE)
+    above_noise = max(settings.edge_over_noise * noise, LEAST_SLOPE)
     found = ridges(above_noise)
     if not len(found[0]):
         return found

@@ -10,17 +10,18 @@ from tracker.contours.selection import Verdict
 from tracker.contours.settings import SegmentSettings
 from tracker.raster import Patch, fill_patch
 
-INSIDE = 0.75
+INSIDE = 0.6
 """A contour with this share of its area within another is nested in it."""
 ECHO = 0.6
 """Two contours with this much intersection over union outline the same thing."""
 CLEAR_SUPPORT = 0.85
-CLEAR_SLOPE = 0.6
+CLEAR_SLOPE = 0.5
+CLEAR_SLOPE_OF_DENT = 0.92
+"""A patch of the opposite polarity that falls short of the ground, like a red cell's centre, is a dent."""
 LEAST_AREA = 8
 SLIVER = 0.12
 """What reaches into the picture by less than this share of the typical width is a flaw of its border."""
-SPECK_WIDTH, SPECK_SHARE = 7.5, 0.35
-"""Anything of so few pixels across is a speck, if it is also under this share of the typical width."""
+SPECK_SHARE = 1 / 3
 
 
 def choose_objects(
@@ -41,9 +42,9 @@ def choose_objects(
         if np.mean(beneath >= 0) >= INSIDE:
             parent = int(np.bincount(beneath[beneath >= 0]).argmax())
             outer = chosen[parent]
-            clear = (
-                verdict.support[k] >= CLEAR_SUPPORT and verdict.slope[k] >= CLEAR_SLOPE * verdict.slope[outer]
-            )
+            is_dent = _is_clockwise(rings[k]) != _is_clockwise(rings[outer])
+            least_slope = (CLEAR_SLOPE_OF_DENT if is_dent else CLEAR_SLOPE) * verdict.slope[outer]
+            clear = verdict.support[k] >= CLEAR_SUPPORT and verdict.slope[k] >= least_slope
             if settings.nested == "none" or (settings.nested == "clear" and not clear):
                 continue
         innermost[patches[k].window][patches[k].mask] = len(chosen)
@@ -64,6 +65,10 @@ def paint_labels(rings: Sequence[Ring], parents: Indices, size: tuple[int, int])
         won = patch.mask & (claim > strongest[patch.window])
         labels[patch.window][won], strongest[patch.window][won] = k + 1, claim[won]
     return labels
+
+
+def _is_clockwise(ring: Ring) -> bool:
+    return cv2.contourArea(ring.astype(np.float32), oriented=True) > 0
 
 
 def _depth(patch: Patch) -> np.ndarray:
@@ -105,7 +110,7 @@ def _stand_out(
     cut = np.array([ring.min() < 2 or (ring + 2 > size).any() for ring in rings])
     usual = typical(widths)
     large &= widths * np.where(cut, 2, 1) >= max(
-        settings.smallest * usual, min(SPECK_WIDTH, SPECK_SHARE * usual)
+        settings.smallest * usual, min(settings.speck, SPECK_SHARE * usual)
     )
     large &= ~cut | (np.array([np.ptp(ring.clip(0, size), axis=0).min() for ring in rings]) >= SLIVER * usual)
     return np.asarray(large & (slopes >= settings.faintest * typical(slopes)))

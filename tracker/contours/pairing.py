@@ -1,13 +1,15 @@
-"""Which short strokes each contour could possibly own.
+"""Which strokes each contour could possibly own.
 
-On video the few contours take every stroke in their boxes. A picture may have thousands of contours, and large
-ones with texture inside, so here the cost follows a contour's length and not its area.
+On video the few contours take every stroke in their boxes. A picture may have thousands of contours, and
+large ones with texture inside, so here they are offered fewer.
 """
 
 import numpy as np
 
-from tracker.arrays import Floats, Indices
+from tracker.arrays import Flags, Floats, Indices
+from tracker.contours.cem import pair_up
 from tracker.contours.model import Pairs, Snakes, Strokes
+from tracker.contours.shapes import coordinates
 from tracker.kernel import kernel
 
 
@@ -32,6 +34,38 @@ class StrokeIndex:
         return Pairs(
             starts, contour, stroke, _rivals(stroke), np.full(len(stroke), -np.inf), np.zeros(len(stroke))
         )
+
+
+def pair_up_whole(snakes: Snakes, strokes: Strokes, reach: Floats) -> Pairs:
+    """Pair each contour with the whole strokes that it might win from the outlier model.
+
+    Eq. 4 is a product over a stroke's points, so the stroke must be near as a whole: its middle at least.
+    """
+    pairs = pair_up(snakes, strokes, reach)
+    lengths = np.diff(strokes.starts)
+    middles = (np.add.reduceat(strokes.points, strokes.starts[:-1]) / lengths[:, None])[pairs.stroke].T
+    near = np.ones(len(pairs.stroke), np.bool_)
+    for axis, middle in zip(coordinates(snakes), middles, strict=True):
+        near &= middle > (axis.min(axis=1) - reach / 2)[pairs.contour]
+        near &= middle < (axis.max(axis=1) + reach / 2)[pairs.contour]
+    # The density of eq. 4 on a straight stretch of the contour; bends raise it by less than the 1.
+    at_best = 1 - np.log(np.sqrt(2 * np.pi) * snakes.sigma * snakes.counts * snakes.spacing)
+    return keep_pairs(
+        pairs, near & (at_best[pairs.contour] > (strokes.outlier_log_likelihood / lengths)[pairs.stroke])
+    )
+
+
+def keep_pairs(pairs: Pairs, wanted: Flags) -> Pairs:
+    starts = np.concatenate([[0], np.cumsum(wanted)])[pairs.starts]
+    stroke = pairs.stroke[wanted]
+    return Pairs(
+        starts,
+        pairs.contour[wanted],
+        stroke,
+        _rivals(stroke),
+        pairs.log_likelihood[wanted],
+        pairs.weight[wanted],
+    )
 
 
 def _rivals(stroke: Indices) -> Indices:

@@ -29,7 +29,7 @@ def edges_of_clusters(snakes: Snakes, verdict: Verdict) -> Flags:
 
 def replace_clusters(wholes: Snakes, verdict: Verdict, parts: Snakes, parts_verdict: Verdict) -> Snakes:
     """Put the parts in place of each contour that is nothing but several round things of a kind."""
-    both = (verdict.owner >= 0) & (parts_verdict.owner >= 0)
+    both = verdict.explained & parts_verdict.explained
     whole_of = np.full(len(parts.counts), -1)
     links, shared = np.unique([parts_verdict.owner[both], verdict.owner[both]], axis=1, return_counts=True)
     for part, whole in links.T[np.argsort(shared, kind="stable")]:

@@ -6,7 +6,7 @@ from tracker.arrays import Flags, Floats, Indices
 from tracker.contours.chains import Chains, owners
 from tracker.contours.model import Snakes
 from tracker.contours.settings import SegmentSettings
-from tracker.contours.shapes import MOST_POINTS, make_circles, make_snakes, respace
+from tracker.contours.shapes import MOST_POINTS, make_circles, make_snakes, respace, room_for
 
 LEAST_RADIUS = 2.0
 ARC_TRIES = 8
@@ -55,14 +55,16 @@ def circles_on_arcs(
     return make_circles(centres[chosen], radii[chosen], settings.closed)
 
 
-def contours_along_chains(chains: Chains, count: int, settings: SegmentSettings) -> Snakes:
-    """Contours laid along the longest chains that bend enough to close. No circle becomes a horseshoe."""
-    gaps = np.hypot(*(chains.edges.points[chains.starts[:-1]] - chains.edges.points[chains.starts[1:] - 1]).T)
-    chosen = np.flatnonzero((gaps < 0.85 * chains.lengths) | (not settings.closed))
+def contours_along_chains(chains: Chains, explained: Flags, count: int, settings: SegmentSettings) -> Snakes:
+    """Contours laid along the longest chains that are mostly unexplained. No circle becomes a horseshoe."""
+    points, starts = chains.edges.points, chains.starts
+    can_close = np.hypot(*np.subtract(*chains.ends()).T) < 0.95 * chains.lengths
+    wanting = np.add.reduceat(explained, starts[:-1], dtype=np.int64) < 0.3 * chains.lengths
+    chosen = np.flatnonzero(wanting & (can_close | (not settings.closed)))
     chosen = chosen[np.argsort(-chains.lengths[chosen], kind="stable")[:count]]
-    steps = np.linspace(chains.starts[chosen], chains.starts[chosen + 1] - 1, MOST_POINTS, axis=1)
-    points = chains.edges.points[np.rint(steps).astype(np.int64)]
-    snakes = make_snakes(points, np.full(len(chosen), MOST_POINTS), settings.closed)
+    samples = room_for(len(chosen), chains.lengths[chosen].max(initial=0))
+    steps = np.linspace(starts[chosen], starts[chosen + 1] - 1, samples, axis=1)
+    snakes = make_snakes(points[np.rint(steps).astype(np.int64)], settings.closed)
     respace(snakes, settings.spacing, MOST_POINTS)
     return snakes
 

@@ -15,6 +15,8 @@ class SegmentSettings(Options, frozen=True):
 
     work_size: Annotated[int, msgspec.Meta(ge=32, le=8192)] = 1024
     """A picture with a longer side than this is reduced to it."""
+    coarsen: bool = True
+    """Reduce the picture further if its edges are mostly texture, and outlines close only on a smaller copy."""
     polarity: Literal["any", "bright", "dark"] = "any"
     """Whether objects are brighter or darker than what is round them."""
     gamma: Annotated[float, msgspec.Meta(ge=0.1, le=10)] = 1.0
@@ -69,10 +71,12 @@ class SegmentSettings(Options, frozen=True):
     eliminate_every: Rounds = 1
     """P: copies are eliminated every so many rounds."""
 
-    support: Share = 0.65
+    support: Share = 0.7
     """The share of a contour that must lie on edges which no better contour has."""
     smallest: Share = 0.1
     """Objects narrower than this share of the typical one are outliers."""
+    speck: NonNegative = 7.5
+    """So are those narrower than this many pixels, if they are also under a third of the typical width."""
     min_width: Share = 0.0
     """Objects narrower than this share of the picture's longer side are outliers."""
     max_width: Share = 1.0

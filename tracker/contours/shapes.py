@@ -13,16 +13,24 @@ from tracker.contours.model import Snakes
 from tracker.kernel import kernel
 
 FEWEST_POINTS = 12
-MOST_POINTS = 256
+MOST_POINTS = 1024
 ELLIPSE_POINTS = 32
+ALL_POINTS = 150_000
+"""Contours are padded to one length, so the more of them there are, the shorter that must be."""
 
 
-def make_snakes(points: Floats, counts: Indices, closed: bool) -> Snakes:
-    """Contours of equal proportions. σ and spacing are set when they are annealed."""
-    padded = np.zeros((len(points), MOST_POINTS, 2))
-    padded[:, : points.shape[1]] = points
-    snakes = Snakes.of(padded, np.ones(len(points)), np.ones(len(points)))
-    snakes.counts[:], snakes.closed[:] = counts, closed
+def room_for(contours: int, length: float) -> int:
+    """How many points to leave room for, when the longest of so many contours has this length in pixels."""
+    return int(np.clip(min(length / 2, ALL_POINTS / max(contours, 1)), 2 * ELLIPSE_POINTS, MOST_POINTS))
+
+
+def make_snakes(points: Floats, closed: bool) -> Snakes:
+    """Contours of equal proportions, with room to grow. σ is set when they are annealed."""
+    contours, count, _ = points.shape
+    lengths = np.linalg.norm(np.diff(points, axis=1), axis=2).sum(axis=1)
+    padded = _widen(points, room_for(contours, lengths.max(initial=0)))
+    snakes = Snakes.of(padded, np.ones(contours), lengths / (count - 1))
+    snakes.counts[:], snakes.closed[:] = count, closed
     return snakes
 
 
@@ -30,7 +38,7 @@ def make_circles(centres: Floats, radii: Floats, closed: bool) -> Snakes:
     """A negative radius gives an anticlockwise circle."""
     angles = np.sign(radii)[:, None] * np.linspace(0, 2 * np.pi, ELLIPSE_POINTS, endpoint=False)
     offsets = np.abs(radii)[:, None, None] * np.stack([np.cos(angles), np.sin(angles)], axis=2)
-    return make_snakes(centres[:, None] + offsets, np.full(len(radii), ELLIPSE_POINTS), closed)
+    return make_snakes(centres[:, None] + offsets, closed)
 
 
 def take(snakes: Snakes, chosen: Indices | Flags) -> Snakes:
@@ -43,13 +51,32 @@ def take(snakes: Snakes, chosen: Indices | Flags) -> Snakes:
 
 def join(groups: Sequence[Snakes]) -> Snakes:
     """All the contours, with equal proportions."""
-    *rows, _ = (np.concatenate(arrays) for arrays in zip(*groups, strict=True))
+    room = max(group.points.shape[1] for group in groups)
+    *fields, _ = zip(*groups, strict=True)
+    rows = [np.concatenate([_widen(array, room) for array in arrays]) for arrays in fields]
     return Snakes._make([*rows, np.full(len(rows[0]) + 1, 1 / (len(rows[0]) + 1))])
+
+
+def _widen(array: np.ndarray, room: int) -> np.ndarray:
+    """Pad an array that has a column for each point."""
+    if array.ndim == 1 or array.shape[1] >= room:
+        return array
+    padded = np.zeros((len(array), room, *array.shape[2:]), array.dtype)
+    padded[:, : array.shape[1]] = array
+    return padded
 
 
 def in_use(snakes: Snakes) -> Flags:
     """(K, M): which points are not padding."""
     return np.asarray(np.arange(snakes.points.shape[1]) < snakes.counts[:, None])
+
+
+def coordinates(snakes: Snakes) -> tuple[Floats, Floats]:
+    """x and y, a row for each contour, with its first point in place of padding."""
+    longest = snakes.counts.max(initial=1)
+    used = in_use(snakes)[:, :longest]
+    x, y = (np.where(used, axis[:, :longest], axis[:, :1]) for axis in snakes.points.transpose(2, 0, 1))
+    return x, y
 
 
 def outlines(snakes: Snakes) -> list[Floats]:
@@ -75,7 +102,7 @@ def respace(snakes: Snakes, spacing: float, most: int) -> None:
             if i > 0:
                 length += math.hypot(old[i, 0] - old[i - 1, 0], old[i, 1] - old[i - 1, 1]) + 1e-6
             old[i, 2] = length
-        count = min(max(int(length / spacing + 0.5) + is_open, FEWEST_POINTS), most)
+        count = min(max(int(length / spacing + 0.5) + is_open, FEWEST_POINTS), most, points.shape[1])
         snakes.counts[k], snakes.spacing[k] = count, length / (count - is_open)
         side = 0
         for i in range(count):

@@ -39,7 +39,7 @@ def test_the_outlier_model_is_eq_5(chains):
 
 @pytest.mark.parametrize(("closed", "count"), [(True, 60), (False, 46)])
 def test_points_are_inserted_to_keep_their_spacing(closed, count):
-    snakes = make_snakes(SQUARE[None], [4], closed)
+    snakes = make_snakes(SQUARE[None], closed)
     respace(snakes, 2.0, 256)
     (line,) = outlines(snakes)
     assert np.linalg.norm(np.diff(line, axis=0), axis=1) == pytest.approx([2] * (count - 1), abs=1e-4)
@@ -48,7 +48,7 @@ def test_points_are_inserted_to_keep_their_spacing(closed, count):
 
 
 def test_a_knot_is_undone():
-    snakes = make_snakes(SQUARE[None, [0, 2, 1, 3]], [4], closed=True)
+    snakes = make_snakes(SQUARE[None, [0, 2, 1, 3]], closed=True)
     untangle(snakes)
     assert np.array_equal(outlines(snakes)[0], SQUARE)
 
@@ -74,7 +74,7 @@ def test_sampling_keeps_every_contour_that_has_its_share():
     snakes = make_circles(np.zeros((4, 2)), np.ones(4), closed=True)
     snakes.proportions[:] = 0.4, 0.0, 0.05, 0.05, 0.5
     for seed in range(5):
-        assert list(np.bincount(sample_by_importance(snakes, 10, np.random.default_rng(seed)))) == [
+        assert list(np.bincount(sample_by_importance(snakes, 10, False, np.random.default_rng(seed)))) == [
             8,
             0,
             1,
