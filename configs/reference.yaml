@@ -64,7 +64,7 @@ hindsight:
   # Seconds for which results are held back, though never for more than 72 frames.
   lag: 5.0
   # Seconds over which boxes are smoothed, as the σ of a Gaussian window.
-  smoothing: 0.2
+  smoothing: 0.3
 
 # How a level set moves, on pictures and as the refinement of tracks.
 level_set:
@@ -119,6 +119,8 @@ video:
 segment:
   # A picture with a longer side than this is reduced to it.
   work_size: 1024
+  # Reduce the picture further if its edges are mostly texture, and outlines close only on a smaller copy.
+  coarsen: true
   # Whether objects are brighter or darker than what is round them.
   polarity: any
   # Brightness is raised to this power. Below 1, dim objects count for more beside bright ones.
@@ -172,9 +174,11 @@ segment:
   # P: copies are eliminated every so many rounds.
   eliminate_every: 1
   # The share of a contour that must lie on edges which no better contour has.
-  support: 0.65
+  support: 0.7
   # Objects narrower than this share of the typical one are outliers.
   smallest: 0.1
+  # So are those narrower than this many pixels, if they are also under a third of the typical width.
+  speck: 7.5
   # Objects narrower than this share of the picture's longer side are outliers.
   min_width: 0.0
   # So are objects wider than this share of it.
