@@ -18,7 +18,7 @@ class BlindSpots:
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         self.mask: Bytes = np.zeros(shape, np.uint8)
-        self._traffic = np.zeros(shape, np.uint16)
+        self._traffic = np.zeros(shape, np.uint8)
         self._counted = 0
         self._counted_at = -math.inf
 
@@ -28,15 +28,15 @@ class BlindSpots:
     def count(self, foreground: Bytes, usual_height: float, time: float) -> None:
         if time - self._counted_at < COUNT_EVERY:
             return
-        self._traffic += foreground
+        cv2.add(self._traffic, foreground, self._traffic)
         self._counted, self._counted_at = self._counted + 1, time
         if self._counted % HALVE_EVERY == 0:
             self._traffic >>= 1
-        if self._counted % 10 == 0 and usual_height:
+        if self._counted % 15 == 0 and usual_height:
             self.refresh(usual_height)
 
     def refresh(self, usual_height: float) -> None:
-        traffic = cv2.convertScaleAbs(self._traffic)
+        traffic = self._traffic
         across = np.ones((1, 2 * round(T.get("bsw", 0.3) * usual_height) + 1), np.uint8)
         beside = cv2.morphologyEx(traffic, cv2.MORPH_CLOSE, across, borderValue=0)
         self.mask = (traffic < beside // T.get("bsr", 3)).view(np.uint8) if T.get("blind", 1) else self.mask

@@ -17,7 +17,12 @@ BLACK = np.float32(16)
 WHITE = np.float32(255)
 GREY = np.float32(128)
 ONE = np.float32(1)
+HALF = np.float32(0.5)
 ZERO = np.float32(0)
+GAIN_DOUBT = np.float32(0.2**2)
+"""A change of light is known only to a fifth of itself."""
+LEAST_VARIANCE = np.float32(0.01)
+"""Keeps a noiseless picture's variance out of the slow, subnormal numbers."""
 
 
 class Gaussians(NamedTuple):
@@ -54,35 +59,51 @@ class Tolerance(NamedTuple):
 def compare(picture: Picture, model: Gaussians, gain: Plane, tolerance: Tolerance, evidence: Bytes) -> None:
     """Write each pixel's Mahalanobis distance from its Gaussian, lit by `gain` (see `Light`), into `evidence`."""
     width = picture.luma.shape[1]
+    half_gain, half_distance = np.empty(width // 2, np.float32), np.empty(width // 2, np.float32)
     colour_distance = np.empty(width, np.float32)
-    scale = np.float32(FOREGROUND) / tolerance.threshold
-    for half_row in range(picture.chroma.shape[1]):
-        _compare_chroma(half_row, picture, model, gain, tolerance, colour_distance)
-        for row in range(2 * half_row, 2 * half_row + 2):
-            for x in range(width):
-                light = gain[row // GAIN_ROWS, x]
-                expected = _lit(model.luma[row, x], light)
-                residual = np.float32(picture.luma[row, x]) - expected
-                leeway = tolerance.shadow if residual < 0 else tolerance.highlight
-                leeway += np.float32(0.04) * (light - ONE) * (light - ONE)
-                variance = model.luma_variance[row, x] + tolerance.luma_floor + leeway * expected * expected
-                distance = math.sqrt(residual * residual / variance + colour_distance[x])
-                evidence[row, x] = np.int32(min(scale * distance, WHITE))
+    scale, shadow, highlight = (
+        np.float32(FOREGROUND) / tolerance.threshold,
+        tolerance.shadow,
+        tolerance.highlight,
+    )
+    for row in range(len(evidence)):
+        gains = gain[row // GAIN_ROWS]
+        if row % GAIN_ROWS == 0:
+            _halve(gains, half_gain)
+        if row % 2 == 0:
+            _compare_chroma(row // 2, picture, model, half_gain, tolerance, half_distance)
+            for x in range(width // 2):
+                colour_distance[2 * x] = colour_distance[2 * x + 1] = half_distance[x]
+        luma, means, variances, distances = (
+            picture.luma[row],
+            model.luma[row],
+            model.luma_variance[row],
+            evidence[row],
+        )
+        for x in range(width):
+            expected = _lit(means[x], gains[x])
+            residual = np.float32(luma[x]) - expected
+            leeway = (shadow if residual < ZERO else highlight) + GAIN_DOUBT * (gains[x] - ONE) * (
+                gains[x] - ONE
+            )
+            variance = variances[x] + tolerance.luma_floor + leeway * expected * expected
+            distances[x] = np.int32(
+                min(scale * math.sqrt(residual * residual / variance + colour_distance[x]), WHITE)
+            )
 
 
 @kernel
 def _compare_chroma(
-    row: int, picture: Picture, model: Gaussians, gain: Plane, tolerance: Tolerance, distance: Plane
+    row: int, picture: Picture, model: Gaussians, gains: Plane, tolerance: Tolerance, distances: Plane
 ) -> None:
-    for x in range(picture.chroma.shape[2]):
-        light = gain[2 * row // GAIN_ROWS, 2 * x]
-        mean_u, mean_v = model.chroma[0, row, x] - GREY, model.chroma[1, row, x] - GREY
-        u = np.float32(picture.chroma[0, row, x]) - GREY - light * mean_u
-        v = np.float32(picture.chroma[1, row, x]) - GREY - light * mean_v
+    us, vs, variances = picture.chroma[0, row], picture.chroma[1, row], model.chroma_variance[row]
+    means_u, means_v = model.chroma[0, row], model.chroma[1, row]
+    for x in range(len(distances)):
+        mean_u, mean_v = means_u[x] - GREY, means_v[x] - GREY
+        u, v = np.float32(us[x]) - GREY - gains[x] * mean_u, np.float32(vs[x]) - GREY - gains[x] * mean_v
         # A shadow takes saturation away with the brightness.
         fading = tolerance.shadow * (mean_u * mean_u + mean_v * mean_v)
-        variance = model.chroma_variance[row, x] + tolerance.chroma_floor + fading
-        distance[2 * x] = distance[2 * x + 1] = (u * u + v * v) / variance
+        distances[x] = (u * u + v * v) / (variances[x] + tolerance.chroma_floor + fading)
 
 
 @kernel
@@ -94,33 +115,61 @@ def learn(
     Residuals are cut off at the threshold, so a passer-by leaves little trace, while water widens its variance.
     """
     width = picture.luma.shape[1]
-    cut = tolerance.threshold * tolerance.threshold
+    steps, half_steps, half_gain = (
+        np.empty(width, np.float32),
+        np.empty(width // 2, np.float32),
+        np.empty(width // 2, np.float32),
+    )
     for row in range(len(pace)):
+        gains, luma, means, variances = (
+            gain[row // GAIN_ROWS],
+            picture.luma[row],
+            model.luma[row],
+            model.luma_variance[row],
+        )
         for x in range(width):
-            mean, variance = model.luma[row, x], model.luma_variance[row, x]
-            expected = _lit(mean, gain[row // GAIN_ROWS, x])
-            limit = math.sqrt(cut * (variance + tolerance.luma_floor))
-            residual = max(-limit, min(np.float32(picture.luma[row, x]) - expected, limit))
-            step = rate * np.float32(pace[row, x]) / WHITE
-            model.luma[row, x] = mean + rate * (expected - mean) + step * residual
-            model.luma_variance[row, x] = variance + step * (
-                residual * residual + np.float32(0.01) - variance
+            steps[x] = rate * np.float32(pace[row, x]) / WHITE
+        for x in range(width):
+            expected = _lit(means[x], gains[x])
+            residual = _cut(
+                np.float32(luma[x]) - expected, variances[x] + tolerance.luma_floor, tolerance.threshold
             )
-    for row in range(picture.chroma.shape[1]):
-        for x in range(width >> 1):
-            variance = model.chroma_variance[row, x]
-            limit = math.sqrt(cut * (variance + tolerance.chroma_floor))
-            step = rate * np.float32(pace[2 * row, 2 * x]) / WHITE
-            squares = np.float32(0.01)
+            means[x] += rate * (expected - means[x]) + steps[x] * residual
+            variances[x] += steps[x] * (residual * residual + LEAST_VARIANCE - variances[x])
+        if row % 2 == 0:
+            _halve(gains, half_gain)
+            _halve(steps, half_steps)
             for plane in range(2):
-                mean = model.chroma[plane, row, x]
-                expected = GREY + (mean - GREY) * gain[2 * row // GAIN_ROWS, 2 * x]
-                residual = max(-limit, min(np.float32(picture.chroma[plane, row, x]) - expected, limit))
-                model.chroma[plane, row, x] = mean + rate * (expected - mean) + step * residual
-                squares += residual * residual
-            model.chroma_variance[row, x] = variance + step * (squares - variance)
+                chroma, means, variances = (
+                    picture.chroma[plane, row // 2],
+                    model.chroma[plane, row // 2],
+                    model.chroma_variance[row // 2],
+                )
+                for x in range(width // 2):
+                    expected = GREY + (means[x] - GREY) * half_gain[x]
+                    residual = _cut(
+                        np.float32(chroma[x]) - expected,
+                        variances[x] + tolerance.chroma_floor,
+                        tolerance.threshold,
+                    )
+                    means[x] += rate * (expected - means[x]) + half_steps[x] * residual
+                    variances[x] += half_steps[x] * (
+                        residual * residual + LEAST_VARIANCE - HALF * variances[x]
+                    )
 
 
 @kernel
 def _lit(luma: np.float32, gain: np.float32) -> np.float32:
     return min(BLACK + (luma - BLACK) * gain, WHITE)
+
+
+@kernel
+def _cut(residual: np.float32, variance: np.float32, threshold: np.float32) -> np.float32:
+    limit = threshold * np.float32(math.sqrt(variance))
+    return max(-limit, min(residual, limit))
+
+
+@kernel
+def _halve(row: Plane, half: Plane) -> None:
+    for x in range(len(half)):
+        half[x] = row[2 * x]

@@ -12,7 +12,7 @@ from tracker.kernel import kernel
 from tracker.picture import Picture
 
 TILES = 8
-SAMPLES_ACROSS = 48
+SAMPLES_ACROSS = 40
 BINS_PER_LOG = 100
 BINS = 500
 """Gains from a twelfth to twelve times."""

@@ -23,7 +23,7 @@ from tracker.results import Event
 FULL_PACE = 255
 FOREGROUND_PACE = 50
 """Foreground that nobody follows, such as a flag or a parked car, is learned at a fifth of the pace."""
-LEARN_EVERY = 0.19
+LEARN_EVERY = 0.29
 """Seconds. Frames closer together than this say little new about the empty scene."""
 A_MOMENT = 0.09
 TOTAL_CHANGE = 0.5
@@ -85,6 +85,7 @@ class Background:
             highlight=np.float32(T.get("hl", 0.03) ** 2),
         )
         self._pace = np.full(model.luma.shape, FULL_PACE, np.uint8)
+        self._share = 0.0
         self.camera = Camera()
         self.blind_spots = BlindSpots(model.luma.shape)
         self.start(model, time)
@@ -113,9 +114,7 @@ class Background:
         """The mask is smoothed in proportion to people's `usual_height` in pixels."""
         picture = steadied(picture, self.camera.shift)
         evidence, mask = self._compare(picture, usual_height)
-        if self._settings.follow_light and (
-            self._is_total_change(mask) or has_switched_colour(picture, self.model)
-        ):
+        if self._settings.follow_light and self._is_total_change(picture, mask):
             self._relight(picture, time)
             evidence, mask = self._compare(picture, usual_height)
         self.blind_spots.count(mask, usual_height, time)
@@ -173,8 +172,11 @@ class Background:
             evidence[:, : max(-x, 0)] = evidence[:, evidence.shape[1] - max(x, 0) :] = 0
             evidence[: max(-y, 0)] = evidence[evidence.shape[0] - max(y, 0) :] = 0
 
-    def _is_total_change(self, mask: Bytes) -> bool:
-        if cv2.countNonZero(mask[::8]) < TOTAL_CHANGE / 2 * mask[::8].size:
+    def _is_total_change(self, picture: Picture, mask: Bytes) -> bool:
+        before, self._share = self._share, cv2.countNonZero(mask[::8]) / mask[::8].size
+        if self._share > before + 0.01 and has_switched_colour(picture, self.model):
+            return True
+        if self._share < TOTAL_CHANGE / 2:
             return False
         open_scene = self._pace > 0
         return bool(np.count_nonzero(mask & open_scene) > TOTAL_CHANGE * np.count_nonzero(open_scene))

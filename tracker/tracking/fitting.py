@@ -78,14 +78,14 @@ def fit(
 def _scoring(settings: TrackingSettings) -> regions.Scoring:
     w = T.get("rw", 30.0)
     tolerance = T.get("ctol", 60.0) if settings.use_colour else np.inf
+    f = np.float32
     return regions.Scoring(
-        tolerance,
-        w * T.get("sf", 0.0),
-        w * T.get("sm", 1.0),
-        w * T.get("sb", 0.7),
-        T.get("sh", 0.7),
-        settings.use_depth,
-        T.get("camo", 0.5),
+        f(tolerance),
+        f(w),
+        f(w * T.get("sb", 0.7)),
+        f(T.get("sh", 0.7)),
+        regions.IN_FRONT if settings.use_depth else 256,
+        f(T.get("camo", 0.5)),
         T.get("pw", 1.5),
     )
 

@@ -7,11 +7,11 @@ import numpy as np
 from tracker._tune import T
 from tracker.arrays import Flags, Floats
 from tracker.kernel import kernel
+from tracker.tracking import kalman
 from tracker.tracking.figures import Figures
 from tracker.tracking.scale import Scale
 
 X, FEET, WIDTH, HEIGHT, SPEED_X, SPEED_Y = range(6)
-POSE = np.eye(4, 6)
 SMALLEST_SIDE = 2.0
 
 
@@ -23,11 +23,9 @@ def start(figures: Figures) -> None:
 
 
 def predict(figures: Figures, scale: Scale | None, agility: float, elapsed: float) -> None:
-    from filterpy import kalman  # takes most of a second, which can pass while a file is read ahead
-
     state, covariance = figures.state, figures.covariance
     transition, noise = np.zeros((2, len(figures), 6, 6))
-    drift = np.zeros_like(state)
+    drift = np.zeros(state.shape)
     _walk(
         figures.is_person,
         figures.sizes,
@@ -48,8 +46,7 @@ def predict(figures: Figures, scale: Scale | None, agility: float, elapsed: floa
             drift,
             np.array([T.get("tw", 0.5), T.get("th", 2.0), T.get("tvy", 3.0), T.get("geo", 1.0)]),
         )
-    for k in range(len(figures)):
-        state[k], covariance[k] = kalman.predict(state[k], covariance[k], transition[k], noise[k], drift[k])
+    kalman.predict(state, covariance, transition, noise, drift)
     np.maximum(state[:, WIDTH:SPEED_X], SMALLEST_SIDE, out=state[:, WIDTH:SPEED_X])
 
 
@@ -58,13 +55,10 @@ def correct(figures: Figures, fitted: Floats, precision: Floats, information: Fl
 
     The prediction must not count twice, so the filter is given the measurement that leads to the fitted pose.
     """
-    from filterpy import kalman
-
     state, covariance = figures.state, figures.covariance
     noise = np.linalg.inv(information + 1e-5 * precision)
     measured = fitted + (noise @ precision @ (fitted - state[:, :4])[:, :, None])[:, :, 0]
-    for k in range(len(figures)):
-        state[k], covariance[k] = kalman.update(state[k], covariance[k], measured[k], noise[k], POSE)
+    kalman.update(state, covariance, measured, noise)
     np.maximum(state[:, WIDTH:SPEED_X], SMALLEST_SIDE, out=state[:, WIDTH:SPEED_X])
 
 

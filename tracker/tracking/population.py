@@ -22,7 +22,7 @@ from tracker.tracking.settings import TrackingSettings
 from tracker.tracking.shapes import boxes_of, size_of
 
 LOST_AFTER = 0.25
-REVIEW_EVERY = 0.09
+REVIEW_EVERY = 0.15
 """Seconds between searches for newcomers and for contours that have gone wrong."""
 CROWDED_EVERY = 60.0
 
@@ -84,7 +84,7 @@ class Population:
         settled = time - figures.moved_at > self._settings.absorb_after
         alive = lives.survive(figures, fit, time) & ~settled & things.follow(figures, foreground, claims)
         newborn: list[Figures] = []
-        if allow_births and time - self._reviewed_at >= REVIEW_EVERY:
+        if allow_births and time - self._reviewed_at >= T.get("rev", REVIEW_EVERY):
             self._reviewed_at = time
             alive &= self._confirm(fit, seen, scale is not None)
             if scale is not None:

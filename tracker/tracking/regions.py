@@ -39,18 +39,19 @@ class Looks(NamedTuple):
 
 
 class Scoring(NamedTuple):
-    """What a cell earns for a contour that is placed on it."""
+    """What a whole figure earns, as a log likelihood ratio, if all its cells are of one kind."""
 
-    colour_tolerance: float
+    colour_tolerance: np.float32
     """The difference of luma at which a colour no longer matches at all; chroma counts double."""
-    foreground: float
-    match: float
-    background: float
-    """What a cell costs if it shows the empty scene."""
-    shared: float
-    """The share left of these earnings where a further contour would explain the cell as well."""
-    depth: bool
-    camouflage: float
+    match: np.float32
+    """For foreground of the remembered colour. Foreground of another colour earns nothing."""
+    background: np.float32
+    """The cost of showing the empty scene."""
+    shared: np.float32
+    """The share left of the earnings where a further contour would explain the cell as well."""
+    hiding: int
+    """The cover from which a cell is hidden: `IN_FRONT`, or more than a byte holds if depth is ignored."""
+    camouflage: np.float32
     power: float
 
 
@@ -67,157 +68,154 @@ def place(
     hidden: Flags,
     cover: Bytes,
 ) -> None:
-    """Move each pose, nearest first, to where its cells match best, given the deviations (K, 2) of its prediction.
+    """Move each pose, nearest first, to where its cells match best, given the `prior` precision (K, 4, 4).
 
-    Writes the `sharpness` (K, 2) of each peak as a precision, and which contour points are `hidden`.
+    Writes the `sharpness` of each peak as a precision too, and which contour points are `hidden`.
     """
     spans = np.empty((len(cover), 2), np.int64)
-    cells = np.empty((ROWS * COLUMNS, 7), np.float32)
+    cells = np.empty((7, ROWS * COLUMNS), np.float32)
     for k in order:
         _add_cover(cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), 1)
     for k in order:
         _add_cover(cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), -1)
-        count = _list_cells(looks, k, poses[k], cells)
-        _search(view, cover, cells[:count], scoring, prior[k], poses[k], sharpness[k])
+        _search(
+            view,
+            cover,
+            cells,
+            _list_cells(looks, k, poses[k], cells),
+            scoring,
+            prior[k],
+            poses[k],
+            sharpness[k],
+        )
         for i in range(shapes.shape[1]):
             x, y = poses[k, 0] + shapes[k, i, 0] * poses[k, 2], poses[k, 1] + shapes[k, i, 1] * poses[k, 3]
-            hidden[k, i] = scoring.depth and _is_inside(x, y, cover) and cover[int(y), int(x)] >= IN_FRONT
+            hidden[k, i] = _is_inside(x, y, cover) and cover[int(y), int(x)] >= scoring.hiding
         _add_cover(cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), IN_FRONT)
 
 
 @kernel
 def _list_cells(looks: Looks, k: int, pose: Floats, cells: Plane) -> int:
-    """Offset, weight, colour and the colour's reliability of each filled cell."""
+    """Offset, weight, colour and whether that is known, of each filled cell; those of a chessboard's white first."""
     count, total = 0, 1e-6
-    for row in range(ROWS):
-        for column in range(COLUMNS):
-            if looks.occupancy[k, row, column] >= FILLED:
-                cells[count, 0], cells[count, 1] = _cell_offset(row, column, pose[2], pose[3])
-                cells[count, 2] = looks.occupancy[k, row, column] ** 2
-                for channel in range(3):
-                    cells[count, 3 + channel] = looks.colours[k, row, column, channel]
-                cells[count, 6] = looks.colours[k, row, column, 3] > 0
-                total += cells[count, 2]
-                count += 1
+    for parity in range(2):
+        for row in range(ROWS):
+            for column in range((row + parity) % 2, COLUMNS, 2):
+                if looks.occupancy[k, row, column] >= FILLED:
+                    cells[0, count], cells[1, count] = _cell_offset(row, column, pose[2], pose[3])
+                    cells[2, count] = looks.occupancy[k, row, column] ** 2
+                    for channel in range(4):
+                        cells[3 + channel, count] = looks.colours[k, row, column, channel]
+                    total += cells[2, count]
+                    count += 1
     for cell in range(count):
-        cells[cell, 2] /= total
+        cells[2, cell] /= total
     return count
 
 
 @kernel
 def _search(
-    view: View, cover: Bytes, cells: Plane, scoring: Scoring, prior: Floats, pose: Floats, sharpness: Floats
+    view: View,
+    cover: Bytes,
+    cells: Plane,
+    count: int,
+    scoring: Scoring,
+    prior: Floats,
+    pose: Floats,
+    sharpness: Floats,
 ) -> None:
-    """A grid over the prediction's uncertainty, then ever smaller steps of the sides, the feet and the head.
-
-    `prior` is the precision of x, feet and height. So is `sharpness`, which is the curvature of the score.
-    """
+    """A grid over the prediction's uncertainty on half the cells; then sides, feet and head in turn, by parabolas."""
     cell_x, cell_y = pose[2] / COLUMNS, pose[3] / ROWS
     growth = -prior[1, 3] / prior[3, 3]  # of the height, as the feet come nearer
     across = min(int(3 / math.sqrt(prior[0, 0]) / cell_x + 1), 8)
     down = min(int(2.5 / math.sqrt(prior[1, 1] + growth * prior[1, 3]) / cell_y + 0.5), 5)
-    best = (-np.inf, 0.0, 0.0, 0.0)
-    for row in range(-down, down + 1):
-        for column in range(-across, across + 1):
-            best = _better(
-                view,
-                cover,
-                cells,
-                scoring,
-                prior,
-                pose,
-                best,
-                column * cell_x,
-                row * cell_y,
-                row * cell_y * growth,
+    best, x, feet, rise = -np.inf, 0.0, 0.0, 0.0
+    for row in range(2 * down + 1):
+        for column in range(2 * across + 1):
+            # From the middle outward, so that a good score soon rules out the unlikely places.
+            dx, dy = (
+                cell_x * ((column + 1) // 2) * (column % 2 * 2 - 1),
+                cell_y * ((row + 1) // 2) * (row % 2 * 2 - 1),
             )
-    for step in (1.0, 0.5, 0.25):
-        for sign in (-step, step):
-            for move in (
-                (sign * cell_x / 2, 0.0, 0.0),
-                (0.0, sign * cell_y, sign * cell_y),
-                (0.0, 0.0, sign * cell_y),
-            ):
-                best = _better(
-                    view,
-                    cover,
-                    cells,
-                    scoring,
-                    prior,
-                    pose,
-                    best,
-                    best[1] + move[0],
-                    best[2] + move[1],
-                    best[3] + move[2],
+            surprise = _surprise(prior, dx, dy, dy * growth)
+            if 0.85 * scoring.match - surprise > best:
+                score = (
+                    2 * _score(view, cover, cells, count // 2, scoring, pose, dx, dy, dy * growth) - surprise
                 )
-    x, feet, zoom = pose[0] + best[1], pose[1] + best[2], max(1 + best[3] / pose[3], 0.5)
-    peak = _score(view, cover, cells, scoring, x, feet, zoom)
+                if score > best:
+                    best, x, feet, rise = score, dx, dy, dy * growth
     for axis in range(3):
         dx, dy, dh = (
-            (1.5 * cell_x, 0.0, 0.0) if axis == 0 else (0.0, 1.5 * cell_y * (axis == 1), 1.5 * cell_y)
+            (1.2 * cell_x, 0.0, 0.0) if axis == 0 else (0.0, 1.2 * cell_y * (axis == 1), 1.2 * cell_y)
         )
-        drop = 2 * peak
-        for sign in (-1, 1):
-            drop -= _score(
-                view, cover, cells, scoring, x + sign * dx, feet + sign * dy, zoom + sign * dh / pose[3]
-            )
-        curvature = max(drop, 0.0) / (dx + dh) ** 2
+        less = _score(view, cover, cells, count, scoring, pose, x - dx, feet - dy, rise - dh)
+        more = _score(view, cover, cells, count, scoring, pose, x + dx, feet + dy, rise + dh)
+        bend = max(2 * _score(view, cover, cells, count, scoring, pose, x, feet, rise) - less - more, 0.0)
+        slope = (
+            more
+            - less
+            - _surprise(prior, x + dx, feet + dy, rise + dh)
+            + _surprise(prior, x - dx, feet - dy, rise - dh)
+        )
+        step = max(-1.0, min(slope / 2 / (bend + 2 * _surprise(prior, dx, dy, dh)), 1.0))
+        x, feet, rise, curvature = x + step * dx, feet + step * dy, rise + step * dh, bend / (dx + dh) ** 2
+        sharpness[min(axis, 1), min(axis, 1)] += curvature
         if axis == 2:  # the head is the feet less the height
             sharpness[3, 3] = curvature
             sharpness[1, 3] = sharpness[3, 1] = -curvature
-        sharpness[min(axis, 1), min(axis, 1)] += curvature
-    pose[0], pose[1], pose[2], pose[3] = x, feet, zoom * pose[2], zoom * pose[3]
+    zoom = max(1 + rise / pose[3], 0.5)
+    pose[0], pose[1], pose[2], pose[3] = pose[0] + x, pose[1] + feet, zoom * pose[2], zoom * pose[3]
 
 
 @kernel
-def _better(
-    view: View,
-    cover: Bytes,
-    cells: Plane,
-    scoring: Scoring,
-    prior: Floats,
-    pose: Floats,
-    best: tuple[float, float, float, float],
-    dx: float,
-    dy: float,
-    dh: float,
-) -> tuple[float, float, float, float]:
-    surprise = (prior[0, 0] * dx * dx + prior[1, 1] * dy * dy + prior[3, 3] * dh * dh) / 2 + prior[
-        1, 3
-    ] * dy * dh
-    if scoring.foreground + scoring.match - surprise <= best[0]:
-        return best
-    score = _score(view, cover, cells, scoring, pose[0] + dx, pose[1] + dy, 1 + dh / pose[3]) - surprise
-    return (score, dx, dy, dh) if score > best[0] else best
+def _surprise(prior: Floats, dx: float, dy: float, dh: float) -> float:
+    return float(
+        (prior[0, 0] * dx * dx + prior[1, 1] * dy * dy + prior[3, 3] * dh * dh) / 2 + prior[1, 3] * dy * dh
+    )
 
 
 @kernel
 def _score(
-    view: View, cover: Bytes, cells: Plane, scoring: Scoring, x: float, y: float, zoom: float
+    view: View,
+    cover: Bytes,
+    cells: Plane,
+    count: int,
+    scoring: Scoring,
+    pose: Floats,
+    dx: float,
+    dy: float,
+    dh: float,
 ) -> float:
-    """The log likelihood ratio of a contour at (x, y). A cell that is hidden counts neither for nor against."""
-    luma, chroma, mask, blind = view
-    total = 0.0
-    for cell in range(len(cells)):
-        at_x, at_y = x + zoom * cells[cell, 0], y + zoom * cells[cell, 1]
-        if at_x < 0 or at_y < 0 or at_x >= cover.shape[1] or at_y >= cover.shape[0]:
+    """The log likelihood ratio of a contour moved by this much. A hidden cell counts neither for nor against."""
+    x, feet, zoom = np.float32(pose[0] + dx), np.float32(pose[1] + dy), np.float32(max(1 + dh / pose[3], 0.5))
+    one, total = np.float32(1), np.float32(0)
+    for cell in range(count):
+        at_x, at_y = x + zoom * cells[0, cell], feet + zoom * cells[1, cell]
+        if not ((at_x >= 0) & (at_y >= 0) & (at_x < cover.shape[1]) & (at_y < cover.shape[0])):
             continue
-        column, row = np.uint64(at_x), np.uint64(at_y)
-        others = cover[row, column]
-        half_row, half_column = row >> np.uint64(1), column >> np.uint64(1)
-        tint = abs(chroma[0, half_row, half_column] - cells[cell, 4]) + abs(
-            chroma[1, half_row, half_column] - cells[cell, 5]
+        column, row = np.uint32(np.int32(at_x)), np.uint32(np.int32(at_y))
+        half_row, half_column = row >> np.uint32(1), column >> np.uint32(1)
+        tint = abs(view.chroma[0, half_row, half_column] - cells[4, cell]) + abs(
+            view.chroma[1, half_row, half_column] - cells[5, cell]
         )
-        match = max(0.0, 1 - (abs(luma[row, column] - cells[cell, 3]) + 2 * tint) / scoring.colour_tolerance)
-        match = match if cells[cell, 6] > 0 else 0.4
-        earned = (scoring.foreground + scoring.match * match) * (scoring.shared if others else 1.0)
-        earned = (
-            earned
-            if mask[row, column]
-            else (0.0 if blind[row, column] else -scoring.background * (1 - scoring.camouflage * match))
+        match = max(
+            one - (abs(view.luma[row, column] - cells[3, cell]) + tint + tint) / scoring.colour_tolerance,
+            np.float32(0),
         )
-        total += cells[cell, 2] * (0.0 if others >= IN_FRONT and scoring.depth else earned)
-    return total * zoom**scoring.power
+        match = match if cells[6, cell] > 0 else np.float32(0.4)
+        earned = scoring.match * match * (scoring.shared if cover[row, column] else one)
+        cost = (
+            scoring.background
+            * (one - scoring.camouflage * match)
+            * (one - np.float32(view.blind[row, column]))
+        )
+        filled = np.float32(view.mask[row, column])
+        total += (
+            cells[2, cell]
+            * (filled * (earned + cost) - cost)
+            * np.float32(cover[row, column] < scoring.hiding)
+        )
+    return float(total * zoom**scoring.power)
 
 
 @kernel

@@ -15,6 +15,9 @@ ROWS, COLUMNS = 18, 8
 PERSON_ASPECT = 0.36
 """Only a unit: it makes the size of an upright box about its height."""
 
+_TO_BOX = np.array([[1, 0, 1, 0], [0, 1, 0, 1], [-0.5, 0, 0.5, 0], [0, -1, 0, 0]])
+_OUTWARD = np.array([-1.0, -1.0, 1.0, 1.0])
+
 
 def size_of(width: Floats, height: Floats) -> Floats:
     """One length for things of any shape, in which tolerances are given."""
@@ -23,17 +26,32 @@ def size_of(width: Floats, height: Floats) -> Floats:
 
 def placed(shapes: Floats, poses: Floats) -> Floats:
     """Shapes (K, M, 2) at poses (K, 4) of x, feet, width and height."""
-    return shapes * poses[:, None, 2:] + poses[:, None, :2]
+    return _mapped(shapes, poses, False, np.empty(shapes.shape))
 
 
 def unplaced(points: Floats, poses: Floats) -> Floats:
-    return (points - poses[:, None, :2]) / poses[:, None, 2:]
+    return _mapped(points, poses, True, np.empty(points.shape))
+
+
+@kernel
+def _mapped(points: Floats, poses: Floats, backward: bool, out: Floats) -> Floats:
+    """Numpy is slow to broadcast over an axis of two."""
+    for k in range(len(points)):
+        for axis in range(2):
+            origin, length = poses[k, axis], poses[k, axis + 2]
+            for i in range(points.shape[1]):
+                out[k, i, axis] = (
+                    (points[k, i, axis] - origin) / length
+                    if backward
+                    else origin + points[k, i, axis] * length
+                )
+    return out
 
 
 def boxes_of(poses: Floats, margin: float = 0.0) -> Floats:
     """Left, top, right, bottom, widened on every side by `margin` times the height."""
-    to_box = [[1, 0, 1, 0], [0, 1, 0, 1], [-0.5, 0, 0.5, 0], [-margin, -1 - margin, margin, margin]]
-    return poses @ np.array(to_box)
+    boxes = poses @ _TO_BOX
+    return boxes + poses[..., 3:] * (margin * _OUTWARD) if margin else boxes
 
 
 def evenly_spaced(rings: Floats) -> Floats:

@@ -42,17 +42,12 @@ class Outliner:
             zip(seen.tolist(), self._outlines(census.rings[seen], foreground, shift), strict=True)
         )
         poses = ((census.poses + (*shift, 0, 0)) * self._canvas.factor).tolist()
-        ext = (
-            np.concatenate([census.rings.min(axis=1), census.rings.max(axis=1)], axis=1) * self._canvas.factor
-        ).tolist()
         ids, serials, visible = census.id.tolist(), census.serial.tolist(), census.visible.tolist()
         in_full_view = (census.visible > 0.5 * census.in_picture).tolist()
         recent = (census.unseen_for < T.get("show", 0.8)).tolist()
         sightings = []
         for k in census.order.tolist():
             x, feet, width, height = poses[k]
-            if T.get("rec_ext") is not None:
-                T["rec_ext"].append((serials[k], poses[k], ext[k]))
             state: State = "observed" if k in outlines and in_full_view[k] else "occluded"
             box = (x - width / 2, feet - height, width, height)
             track = Track(ids[k], box, outlines.get(k, ()), min(visible[k], 1.0), state)
@@ -69,7 +64,10 @@ class Outliner:
         return [tuple(self._in_frame(ring, shift) for ring in outline) for outline in refined]
 
     def _in_frame(self, points: Floats, shift: tuple[int, int]) -> Floats:
-        return np.minimum(np.maximum((points + shift) * self._canvas.factor, 0), self._canvas.size)
+        moved = (points + shift if any(shift) else points) * self._canvas.factor
+        for axis, size in enumerate(self._canvas.size):
+            np.minimum(moved[..., axis], size, out=moved[..., axis])
+        return np.maximum(moved, 0, out=moved)
 
 
 def is_in_view(track: Track, size: tuple[int, int]) -> bool:

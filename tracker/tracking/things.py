@@ -45,7 +45,7 @@ def follow(figures: Figures, foreground: Foreground, claims: Claims) -> Flags:
         parts = _one_thing(blobs, np.flatnonzero(claims.holds[k] & (blobs.areas > 0)))
         if not len(parts):
             continue
-        ring = placed(figures.outline[k : k + 1], figures.state[k : k + 1, :4])[0]
+        ring = placed(figures.outline[k : k + 1], figures.state[k : k + 1, :4].copy())[0]
         box = _union(blobs.boxes[parts])
         slack = np.abs(np.concatenate([ring.min(axis=0), ring.max(axis=0)]) - box).reshape(2, 2)
         if (slack > LOOSE_FIT * (box[2:] - box[:2]) + 1).any():

@@ -14,7 +14,7 @@ from tracker.tracking.scale import Scale
 from tracker.tracking.shapes import COLUMNS, ROWS
 
 STATURES = (0.86, 1.0, 1.14)
-STEP = 0.05
+STEP = 0.06
 """Between the places tried, in heights."""
 OVERRUN_COST = 0.3
 
