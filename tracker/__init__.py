@@ -12,13 +12,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from tracker.contours.results import Segmentation
     from tracker.frame import Frame
     from tracker.results import Event, Moment, Track
+    from tracker.segmentation import PictureSettings, segment
     from tracker.settings import TrackerSettings
     from tracker.stream import Tracker
     from tracker.tracking.hindsight import Hindsight
 
-__all__ = ["Event", "Frame", "Hindsight", "Moment", "Track", "Tracker", "TrackerSettings"]
+__all__ = [
+    "Event",
+    "Frame",
+    "Hindsight",
+    "Moment",
+    "PictureSettings",
+    "Segmentation",
+    "Track",
+    "Tracker",
+    "TrackerSettings",
+    "segment",
+]
 
 # Importing numba and filterpy takes a second, which a program that only reads results shouldn't pay.
 _MODULES = {
@@ -26,9 +39,12 @@ _MODULES = {
     "Frame": "frame",
     "Hindsight": "tracking.hindsight",
     "Moment": "results",
+    "PictureSettings": "segmentation",
+    "Segmentation": "contours.results",
     "Track": "results",
     "Tracker": "stream",
     "TrackerSettings": "settings",
+    "segment": "segmentation",
 }
 
 

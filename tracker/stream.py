@@ -16,6 +16,9 @@ from tracker.tracking.calibration import Calibration
 from tracker.tracking.population import Census, Population
 from tracker.tracking.sightings import Outliner, Sighting
 
+COAST_FOR = 2.0
+"""Seconds for which contours walk on by their predictions, rather than follow the smear of a damaged stream."""
+
 
 class Stages(NamedTuple):
     """The parts of a tracker, which are made once the size of the frames is known."""
@@ -45,7 +48,7 @@ class Tracker:
         """Every contour of the last frame, including those that have no id yet."""
         self.workings: Workings | None = None
         self._stages: Stages | None = None
-        self._time = -math.inf
+        self._time = self._clear_at = -math.inf
 
     def update(self, image: Frame | Bytes, time: float) -> list[Track]:
         """The tracks in one frame, from back to front. `time` is in seconds, and must not go back."""
@@ -59,12 +62,14 @@ class Tracker:
         if any(event.kind != "camera_steady" for event in self.events):
             population.clear()
             calibration.clear()
-        foreground = background.subtract(picture, time, calibration.usual_height)
-        can_learn = not frame.damaged and background.camera.is_fixed
-        if can_learn:
+        is_clear = background.camera.is_fixed and not frame.damaged
+        self._clear_at = time if is_clear else self._clear_at
+        is_blind = not background.camera.is_fixed or (frame.damaged and time - self._clear_at < COAST_FOR)
+
+        foreground = background.subtract(picture, time, calibration.usual_height, blank=is_blind)
+        census = population.advance(foreground, calibration.scale, time, is_clear, is_blind)
+        if is_clear:
             calibration.study(foreground, time)
-        census = population.advance(foreground, calibration.scale, time, can_learn)
-        if not frame.damaged:
             background.learn(foreground, census.occupied, census.settled, time)
 
         self.events += census.events

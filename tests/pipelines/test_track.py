@@ -106,7 +106,7 @@ def test_damage_is_told_and_makes_no_tracks(plain, tmp_path):
     run, said = track(zero_packets(path, [22, 23]))
     assert "2 frames lost, and 6 smeared" in said
     assert (run.frame_count, run.manifest.frames_dropped, run.manifest.frames_damaged) == (48, 2, 6)
-    assert max(len(row.tracks) for row in run.rows()) == 2
+    assert len(set(run.boxes().id)) == 2
     assert not [event for event in run.events() if event.kind == "track_began" and 2.15 < event.time < 2.95]
 
 

@@ -22,12 +22,12 @@ class Camera:
         self.shift = (0, 0)
         self.moving = False
         self._landmarks: Landmarks | None = None
-        self.lost_since: float | None = None
+        self._lost_since: float | None = None
         self._changed_at = self._stirred_at = -math.inf
 
     @property
     def is_fixed(self) -> bool:
-        return not self.moving and self.lost_since is None
+        return not self.moving and self._lost_since is None
 
     def anchor(self, model: Gaussians, time: float) -> None:
         self._landmarks = Landmarks(
@@ -40,12 +40,12 @@ class Camera:
         shift = self._landmarks.locate(luma, self.shift, pace) if self._landmarks else self.shift
         if shift is None or (self.moving and max(map(abs, shift)) > 1):
             self._stirred_at = time
-            if self.lost_since is None:
-                self.lost_since = time
-            if self.moving or time - self.lost_since >= LOST_FOR:
+            if self._lost_since is None:
+                self._lost_since = time
+            if self.moving or time - self._lost_since >= LOST_FOR:
                 return True, self._take_new_view(time)
             return False, []
-        self.shift, self.lost_since = shift, None
+        self.shift, self._lost_since = shift, None
         if time - self._anchored_at > LANDMARK_LIFE:
             self.anchor(model, time)
         if self.moving and time - self._stirred_at >= SETTLED:
@@ -56,5 +56,5 @@ class Camera:
     def _take_new_view(self, time: float) -> list[Event]:
         was_moving = self.moving
         self.moving = was_moving or time - self._changed_at < RESTLESS
-        self.shift, self.lost_since, self._changed_at = (0, 0), None, time
+        self.shift, self._lost_since, self._changed_at = (0, 0), None, time
         return [] if was_moving else [Event("camera_moving" if self.moving else "scene_changed", time)]

@@ -110,10 +110,12 @@ class Background:
             self.start(first_guess(picture), time)
         return events
 
-    def subtract(self, picture: Picture, time: float, usual_height: float) -> Foreground:
-        """The mask is smoothed in proportion to people's `usual_height` in pixels."""
+    def subtract(self, picture: Picture, time: float, usual_height: float, blank: bool = False) -> Foreground:
+        """The mask is smoothed in proportion to people's `usual_height` in pixels. A `blank` one is empty."""
         picture = steadied(picture, self.camera.shift)
-        evidence, mask = self._compare(picture, usual_height)
+        evidence, mask = (
+            np.zeros((2, *picture.luma.shape), np.uint8) if blank else self._compare(picture, usual_height)
+        )
         if self._settings.follow_light and self._is_total_change(picture, mask):
             self._relight(picture, time)
             evidence, mask = self._compare(picture, usual_height)
@@ -131,7 +133,7 @@ class Background:
         for window in _windows(settled):
             self._absorb(foreground.picture, window, np.ones_like(foreground.mask[window]))
         elapsed = time - self._learned_at
-        if elapsed < LEARN_EVERY or self.camera.lost_since is not None:
+        if elapsed < LEARN_EVERY:
             return
         self._learned_at = time
         cv2.threshold(
@@ -149,11 +151,8 @@ class Background:
         if self._settings.follow_light:
             self._light.measure(picture.luma, self.model.luma, self._pace)
         evidence = np.empty_like(picture.luma)
-        if self.camera.is_fixed:
-            compare(picture, self.model, self._light.gain, self._tolerance, evidence)
-            self._blank_unknown(evidence)
-        else:
-            evidence.fill(0)
+        compare(picture, self.model, self._light.gain, self._tolerance, evidence)
+        self._blank_unknown(evidence)
         grain = 2 * max(1, min(round(usual_height / T.get("grain", 60)), 3)) + 1
         mask = cv2.blur(evidence, (grain, grain))
         cv2.threshold(mask, FOREGROUND - 1, 1, cv2.THRESH_BINARY, mask)

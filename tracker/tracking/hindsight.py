@@ -13,8 +13,9 @@ from tracker.tracking.identities import CONFIRMED_WITHIN
 from tracker.tracking.sightings import is_in_view
 from tracker.tracking.trails import Trail
 
-MOST_FRAMES = 72
-"""Whoever draws the results must hold as many pictures as are held back here."""
+FRAMES = 24, 72
+MOST_PIXELS = 100_000_000
+"""Whoever draws the results must hold as many pictures as are held back here: 72 up to 720p, 48 at 1080p."""
 
 
 class _Held(NamedTuple):
@@ -48,8 +49,9 @@ class Hindsight:
         if not self._lag:
             return [self._publish(time, tracks, self._tracker.events)]
         self._held.append(_Held(self._frames, time, self._tracker.events))
-        moments = []
-        while len(self._held) > MOST_FRAMES or time - self._held[0].time > self._lag:
+        width, height = self._tracker.stages.canvas.size
+        most, moments = max(FRAMES[0], min(MOST_PIXELS // (width * height), FRAMES[1])), []
+        while len(self._held) > most or time - self._held[0].time > self._lag:
             moments.append(self._release())
         return moments
 

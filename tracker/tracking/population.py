@@ -65,7 +65,10 @@ class Population:
         self._figures = Figures.none()
         self._identities.forget_all()
 
-    def advance(self, foreground: Foreground, scale: Scale | None, time: float, allow_births: bool) -> Census:
+    def advance(
+        self, foreground: Foreground, scale: Scale | None, time: float, is_clear: bool, is_blind: bool
+    ) -> Census:
+        """Contours are born only in a picture that `is_clear`, and don't die for want of one that `is_blind`."""
         if time - self._time > max(self._settings.forget_after, 2.0):
             self.clear()
         elapsed, self._time = min(time - self._time, 2.0), time
@@ -82,9 +85,13 @@ class Population:
         regions.remember(view, looks, figures.poses, fit.owners, fit.cover, seen * elapsed, T.get("cm", 1.0))
 
         settled = time - figures.moved_at > self._settings.absorb_after
-        alive = lives.survive(figures, fit, time) & ~settled & things.follow(figures, foreground, claims)
+        alive = (
+            (lives.survive(figures, fit, time) | is_blind)
+            & ~settled
+            & things.follow(figures, foreground, claims)
+        )
         newborn: list[Figures] = []
-        if allow_births and time - self._reviewed_at >= T.get("rev", REVIEW_EVERY):
+        if is_clear and time - self._reviewed_at >= T.get("rev", REVIEW_EVERY):
             self._reviewed_at = time
             alive &= self._confirm(fit, seen, scale is not None)
             if scale is not None:

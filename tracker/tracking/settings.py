@@ -43,6 +43,6 @@ class HindsightSettings(Options, frozen=True):
     """Correcting a file's tracks with what the next frames show."""
 
     lag: NonNegative = 5.0
-    """Seconds for which results are held back, though never for more than 72 frames."""
+    """Seconds for which results are held back, though never for more than 72 frames (48 at 1080p, 24 at 4K)."""
     smoothing: NonNegative = 0.3
     """Seconds over which boxes are smoothed, as the σ of a Gaussian window."""
