@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,47 +13,52 @@ from pipelines.video.footage import Footage
 from tracker import Tracker
 from tracker.segmentation import segment
 
-CLEARANCE = 5
+CLEARANCES = (20, 5)
 """Pixels between any two labelled boxes, and between each and the border."""
 SETTLED = 7
-"""Frames either side in which nobody comes or goes: those who do are in view for longer than they are labelled."""
+"""Frames either side in which nobody comes or goes: they are in view for longer than they are labelled."""
 
 
-def stand_apart(truth: np.ndarray, frame: int, size: tuple[int, int]) -> bool:
-    boxes = truth[truth[:, 0] == frame, 2:6]
-    low, high = boxes[:, :2] - CLEARANCE, boxes[:, :2] + boxes[:, 2:]
-    meet = ((low[:, None] < high) & (high[:, None] > low)).all(axis=2)
-    about = np.unique(truth[np.abs(truth[:, 0] - frame) <= SETTLED, 1])
-    return bool(
-        meet.sum() == len(boxes) == len(about) and (low > 0).all() and (high + CLEARANCE < size).all()
-    )
+class Subtracted(NamedTuple):
+    mask: np.ndarray
+    people: int
+    clearance: float
 
 
-def subtracted_frames(folder: Path, end: float | None = None) -> Iterator[tuple[np.ndarray, int]]:
-    """The tracker's foreground and the number of people, wherever the labels say that they stand apart."""
+def clearance(boxes: np.ndarray, size: tuple[int, int]) -> float:
+    low, high = boxes[:, :2], boxes[:, :2] + boxes[:, 2:]
+    gaps = np.maximum(low[:, None] - high, low - high[:, None]).max(axis=2)
+    np.fill_diagonal(gaps, np.inf)
+    return float(min(gaps.min(), low.min(), (size - high).min()))
+
+
+def subtracted_frames(folder: Path) -> Iterator[Subtracted]:
+    """The tracker's foreground, wherever the labels say that people stand apart."""
     truth = np.loadtxt(folder / "gt.txt", delimiter=",")
     footage, tracker = Footage([next(folder.glob("video.*"))]), Tracker()
     tracker.look_ahead((picture.time, picture.frame) for picture in footage.pictures())
-    for frame, picture in enumerate(footage.pictures(end=end), 1):
+    for frame, picture in enumerate(footage.pictures(), 1):
         tracker.update(picture.frame, picture.time)
-        if stand_apart(truth, frame, footage.size):
-            yield tracker.foreground.mask > 0, np.count_nonzero(truth[:, 0] == frame)
+        boxes = truth[truth[:, 0] == frame, 2:6]
+        about = np.unique(truth[np.abs(truth[:, 0] - frame) <= SETTLED, 1])
+        if len(about) == len(boxes) and (gap := clearance(boxes, footage.size)) >= min(CLEARANCES):
+            yield Subtracted(tracker.workings.foreground.mask > 0, len(boxes), gap)
 
 
-def count_errors(frames: list[tuple[np.ndarray, int]], *presets: str) -> np.ndarray:
+def count_errors(frames: list[Subtracted], *presets: str) -> np.ndarray:
     settings = load_settings(*presets)
-    return np.array([len(segment(mask, settings).contours) - people for mask, people in frames])
+    return np.array([len(segment(frame.mask, settings).contours) - frame.people for frame in frames])
 
 
 def main() -> None:
-    frames = list(subtracted_frames(data_folder() / "tracking" / "pets09-s2l1"))[::3]
+    frames = list(subtracted_frames(data_folder() / "tracking" / "pets09-s2l1"))[::2]
+    gaps = np.array([frame.clearance for frame in frames])
     rows = []
     for presets in (["silhouettes"], ["paper"], []):
-        errors = np.abs(count_errors(frames, *presets))
-        rows.append(
-            [" ".join(presets) or "none", *(f"{(errors <= n).sum()} of {len(frames)}" for n in (0, 1))]
-        )
-    print(table(["Preset", "Right count", "Within one"], rows))
+        right = count_errors(frames, *presets) == 0
+        counts = (f"{right[gaps >= least].sum()} of {(gaps >= least).sum()}" for least in CLEARANCES)
+        rows.append([" ".join(presets) or "none", *counts])
+    print(table(["Preset", *(f"Right count, boxes {least} px or more apart" for least in CLEARANCES)], rows))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The four experiments of Silveira and Marques, on pictures that we render.
 
-`python -m benchmarks.experiments` counts the seeds on which each comes out right, and draws the manual's figure.
+`python -m benchmarks.experiments` counts the seeds that come out right, and draws the manual's figure.
 """
 
 from collections.abc import Callable, Iterator

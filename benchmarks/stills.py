@@ -1,4 +1,4 @@
-"""Scores of `segment` on real pictures, one preset for each folder: `python -m benchmarks.stills [KIND...]`."""
+"""Scores of `segment` on real pictures, a preset a folder: `python -m benchmarks.stills [KIND...]`."""
 
 import csv
 import sys

@@ -3,5 +3,5 @@ segment:
   coarsen: false
   polarity: bright
   blur: 2.5
-  smallest: 0.45
+  smallest: 0.5
   nested: none

@@ -83,7 +83,7 @@ def to_eight_bits(image: NDArray[Any]) -> Bytes:
 
 
 def _stretch(colours: NDArray[Any]) -> Bytes:
-    """Deep pictures seldom fill their range: a 12-bit camera's would be black. Lone hot pixels don't count."""
+    """Fill the range, which deep pictures seldom do. Lone hot pixels don't count."""
     if colours.dtype == np.uint8:
         return colours
     values = colours.astype(np.float32, order="C")

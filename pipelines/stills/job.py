@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from pipelines.errors import Failure
 from pipelines.folders import new_folder
 from pipelines.formats.layout import check_free, replacing, writing
@@ -95,9 +97,6 @@ class Job:
 
 def _read_mask(path: Path) -> Flags:
     """Whatever is neither black nor transparent. A shape painted black on transparency counts too."""
-    pixels = read_still(path).pixels
-    if pixels.ndim == 2:
-        return pixels != 0
-    if pixels.shape[2] == 4 and not pixels[..., 3].all():
-        return pixels[..., 3] != 0
-    return pixels[..., :3].any(axis=2)
+    pixels = np.atleast_3d(read_still(path).pixels)
+    is_cut_out = pixels.shape[2] == 4 and not pixels[..., 3].all()
+    return np.asarray((pixels[..., 3:] if is_cut_out else pixels[..., :3]).any(axis=2))

@@ -37,7 +37,8 @@ class Outputs(NamedTuple):
 def distinct_stems(paths: Iterable[Path]) -> list[str]:
     """Each picture's stem, with -2, -3 and so on after one that is taken, in either case of letters."""
     stems = [path.stem for path in paths]
-    reserved, taken = {stem.casefold() for stem in stems}, set()
+    reserved = {stem.casefold() for stem in stems}
+    taken: set[str] = set()
     for place, stem in enumerate(stems):
         number = 1
         while stems[place].casefold() in (taken if number == 1 else reserved):

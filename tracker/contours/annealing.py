@@ -9,7 +9,7 @@ from tracker.contours.chains import thin_strokes
 from tracker.contours.model import Gains, Pairs, Snakes, Strokes
 from tracker.contours.pairing import StrokeIndex, keep_pairs, pair_up_whole
 from tracker.contours.settings import SegmentSettings
-from tracker.contours.shapes import ELLIPSE_POINTS, MOST_POINTS, radii, remember_ellipses, respace, untangle
+from tracker.contours.shapes import ELLIPSE_POINTS, MOST_POINTS, radii, remember_ellipses, respace
 
 FROM_AFAR = (0.4, 0.25, 0.15, 0.08, 0.0)
 """A schedule: the values of σ as shares of each contour's radius. At 0, σ is the settings' own."""
@@ -17,16 +17,19 @@ FROM_NEARBY = (0.2, 0.12, 0.0)
 IN_PLACE = (0.0,)
 
 SKETCH_POINTS, SKETCH_MARGIN = 12, 1.5
-"""A whole stroke is offered to the contours whose log likelihood for so few of its points is so near the best."""
+"""Judged on so many of its points, a whole stroke is offered to the contours this near the likeliest."""
 REACH = 2.5
 """In σ: strokes further from a contour are not offered to it."""
 WIDEST_SIGMA = 8
 """In the settings' σ. A contour any vaguer would lose every short stroke to the outlier model."""
+FIRM_ALIGNMENT = 4
+"""From this κ on, a stroke that faces away from a contour cannot be its own."""
 ROUNDNESS = {"free": 0.0, "ellipse": 0.01, "circle": 1.0}
 """The share of its way to a circle that an ellipse goes in each sweep."""
 LONE_PROPORTION = 0.1
 """α of a contour that has no rivals."""
 SWEEP_BUDGET = 3e6
+"""The contours' total length times their points, which is what a sweep costs."""
 ROUGH_POINTS = 96
 """The most points of a contour whose σ is still wide."""
 POLISH = 0.05
@@ -74,14 +77,9 @@ class Annealer:
         return pairs
 
     def _prepare(self, snakes: Snakes, share: float, rigid: bool) -> Pairs:
-        if not self.settings.alignment:
-            untangle(snakes)
-        # A sweep costs each contour its length times its points.
         affordable = max(int(SWEEP_BUDGET / (1 + snakes.counts @ snakes.spacing)), ELLIPSE_POINTS)
-        most_points = min(
-            ELLIPSE_POINTS if rigid else ROUGH_POINTS if share > POLISH else MOST_POINTS, affordable
-        )
-        respace(snakes, self.settings.spacing, most_points)
+        free_points = ROUGH_POINTS if share > POLISH else MOST_POINTS
+        respace(snakes, self.settings.spacing, ELLIPSE_POINTS if rigid else min(free_points, affordable))
         snakes.remembered[:] = 0
         # With less than the spacing, edge points between two of a contour's would belong to neither.
         least = np.maximum(self.settings.sigma, 0.4 * snakes.spacing)
@@ -97,11 +95,11 @@ class Annealer:
             best = np.full(len(self.strokes.starts) - 1, -np.inf)
             np.maximum.at(best, pairs.stroke, pairs.log_likelihood)
             return keep_pairs(pairs, pairs.log_likelihood > best[pairs.stroke] - SKETCH_MARGIN)
-        reach = (
-            REACH * np.minimum(snakes.sigma, WIDEST_SIGMA * self.settings.sigma)
-            + (self.settings.stroke_length or 0) / 3
+        sigma = np.minimum(snakes.sigma, WIDEST_SIGMA * self.settings.sigma)
+        to_middle = (self.settings.stroke_length or 0) / 3
+        return self._index.pair_up(
+            snakes, REACH * sigma + to_middle, self.settings.alignment >= FIRM_ALIGNMENT
         )
-        return self._index.pair_up(snakes, reach, facing=self.settings.alignment >= 4)
 
     def _converge(self, snakes: Snakes, pairs: Pairs, rigid: bool, alone: bool, final: bool = False) -> None:
         settings, scratch = self.settings, make_scratch(snakes)

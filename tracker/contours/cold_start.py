@@ -18,7 +18,7 @@ from tracker.contours.scales import chains_to_work_on
 from tracker.contours.search import Search
 from tracker.contours.selection import Judge
 from tracker.contours.settings import SegmentSettings
-from tracker.contours.shapes import outlines, take
+from tracker.contours.shapes import outlines, take, untangle
 
 Watcher: TypeAlias = Callable[[Sequence[Ring]], None]
 """Is shown the contours again and again as they evolve."""
@@ -44,13 +44,16 @@ def find_contours(
 
     strokes = cut_strokes(chains, settings)
     annealer = Annealer(strokes, settings, show)
-    judge = Judge(EdgeMap(chains.edges, work_size), strokes, settings)
+    edge_map = EdgeMap(chains.edges, work_size)
+    judge = Judge(edge_map, strokes, settings)
     snakes, verdict = Search(chains, annealer, judge, settings, seed).run()
 
     chosen, parents = np.arange(len(verdict.kept)), np.full(len(verdict.kept), -1)
     if settings.closed:
         chosen, parents = choose_objects(outlines(snakes), verdict, work_size, settings)
     snakes = take(snakes, chosen)
+    if not settings.alignment:
+        untangle(snakes, edge_map.under(snakes, settings).edge, chains.starts)
     annealer.polish(snakes)
     show(snakes)
 

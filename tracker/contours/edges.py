@@ -40,10 +40,7 @@ def find_edges(picture: Bytes, settings: SegmentSettings) -> Edges:
     )
     if settings.gamma != 1:  # the toe keeps the noise of black from being raised without end
         smooth = 255 * ((smooth + TOE) / 255) ** settings.gamma
-    across, down = (
-        np.atleast_3d(cv2.Sobel(smooth, cv2.CV_32F, *order, scale=1 / 8, borderType=cv2.BORDER_REPLICATE))
-        for order in ((1, 0), (0, 1))
-    )
+    across, down = _derivative(smooth, 1, 0), _derivative(smooth, 0, 1)
     slope_x, slope_y = _steepest_channel(across, down)
     slope = np.sqrt(slope_x**2 + slope_y**2)  # `cv2.magnitude` rounds by where its arrays lie in memory
     rows, columns = _canny(slope_x, slope_y, slope, _noise(picture, slope, settings.blur), settings)
@@ -55,6 +52,12 @@ def find_edges(picture: Bytes, settings: SegmentSettings) -> Edges:
     outward = np.where(brighter == (settings.polarity == "dark"), 1, -1)
     points = _climb_to_ridge(slope, np.column_stack([columns, rows]).astype(np.float64), uphill)
     return Edges(points + 0.5, uphill * outward[:, None], slopes)
+
+
+def _derivative(smooth: np.ndarray, in_x: int, in_y: int) -> Plane:
+    """(height, width, channels), in grey levels a pixel."""
+    slopes = cv2.Sobel(smooth, cv2.CV_32F, in_x, in_y, scale=1 / 8, borderType=cv2.BORDER_REPLICATE)
+    return np.asarray(np.atleast_3d(slopes), np.float32)
 
 
 def _steepest_channel(across: Plane, down: Plane) -> tuple[Plane, Plane]:

@@ -54,7 +54,7 @@ def choose_objects(
 
 
 def paint_labels(rings: Sequence[Ring], parents: Indices, size: tuple[int, int]) -> np.ndarray:
-    """Label from 1. Inner objects cover outer; where neighbours overlap, a pixel is the one's it is deeper in."""
+    """Label from 1. Inner objects cover outer ones, and neighbours divide their overlap by depth."""
     labels = np.zeros(size[::-1], np.int32)
     strongest = np.zeros(size[::-1], np.float32)
     levels = np.zeros(len(rings))
@@ -84,11 +84,13 @@ def _without_echoes(
     kept = np.zeros(len(patches), np.bool_)
     boxes = np.array([(p.left, p.top, p.left + p.mask.shape[1], p.top + p.mask.shape[0]) for p in patches])
     canvas = np.zeros(size[::-1], np.bool_)
-    for k in np.flatnonzero(wanted):
+    for k in np.flatnonzero(wanted).tolist():
         near = kept & (boxes[:, :2] < boxes[k, 2:]).all(axis=1) & (boxes[:, 2:] > boxes[k, :2]).all(axis=1)
         others = np.flatnonzero(near & (areas > ECHO * areas[k]) & (ECHO * areas < areas[k]))
         canvas[patches[k].window] = patches[k].mask
-        shared = np.array([np.count_nonzero(canvas[patches[j].window] & patches[j].mask) for j in others])
+        shared = np.array(
+            [np.count_nonzero(canvas[patches[j].window] & patches[j].mask) for j in others.tolist()]
+        )
         canvas[patches[k].window] = False
         kept[k] = np.all(shared < ECHO * (areas[k] + areas[others] - shared))
     return np.flatnonzero(kept)

@@ -16,7 +16,8 @@ ARC_TRIES = 8
 def draw_systematically(weights: Floats, count: int, random: np.random.Generator) -> Indices:
     """Indices in proportion to the weights. One with a share of 1 / count or more is never missed."""
     total = np.cumsum(weights)
-    return np.searchsorted(total, (np.arange(count) + random.random()) / max(count, 1) * total[-1])
+    marks: Floats = (np.arange(count) + random.random()) / max(count, 1) * total[-1]
+    return np.searchsorted(total, marks)
 
 
 def circles_in_boxes(

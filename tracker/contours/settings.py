@@ -16,7 +16,7 @@ class SegmentSettings(Options, frozen=True):
     work_size: Annotated[int, msgspec.Meta(ge=32, le=8192)] = 1024
     """A picture with a longer side than this is reduced to it."""
     coarsen: bool = True
-    """Reduce the picture further if its edges are mostly texture, and outlines close only on a smaller copy."""
+    """Reduce the picture further if texture breaks up its outlines, and they close on a smaller copy."""
     polarity: Literal["any", "bright", "dark"] = "any"
     """Whether objects are brighter or darker than what is round them."""
     gamma: Annotated[float, msgspec.Meta(ge=0.1, le=10)] = 1.0

@@ -113,25 +113,19 @@ def respace(snakes: Snakes, spacing: float, most: int) -> None:
                 points[k, i, axis] = old[side, axis] + share * (old[side + 1, axis] - old[side, axis])
 
 
-@kernel
-def untangle(snakes: Snakes) -> None:
-    """Reverse any stretch whose reversal shortens its contour. Without normals, an elastic net can knot."""
-    points = snakes.points
-    for k in range(len(snakes.counts)):
-        for i in range(snakes.counts[k] - 2):
-            for j in range(i + 2, snakes.counts[k] - (0 if snakes.closed[k] else 1)):
-                after = (j + 1) % snakes.counts[k]
-                now = _distance(points, k, i, i + 1) + _distance(points, k, j, after)
-                if _distance(points, k, i, j) + _distance(points, k, i + 1, after) < now - 1e-6:
-                    for step in range((j - i) // 2):
-                        for axis in range(2):
-                            a, b = (k, i + 1 + step, axis), (k, j - step, axis)
-                            points[a], points[b] = points[b], points[a]
+def untangle(snakes: Snakes, beneath: Indices, starts: Indices) -> None:
+    """Put the points of each contour that lies on one chain in that chain's order.
 
-
-@kernel
-def _distance(points: Floats, k: int, i: int, j: int) -> float:
-    return math.sqrt((points[k, i, 0] - points[k, j, 0]) ** 2 + (points[k, i, 1] - points[k, j, 1]) ** 2)
+    Without normals an elastic net ties knots, as between a pair of legs. `beneath` is the edge point under
+    each point, or −1, and `starts` where each chain begins.
+    """
+    for k, edges in enumerate(beneath):
+        anchored = np.flatnonzero(edges >= 0)
+        chain = np.searchsorted(starts, edges[anchored], side="right")
+        on_it = anchored[chain == np.bincount(chain, minlength=1).argmax()]
+        if len(on_it) >= max(0.9 * len(anchored), FEWEST_POINTS):
+            snakes.points[k, : len(on_it)] = snakes.points[k, on_it[np.argsort(edges[on_it], kind="stable")]]
+            snakes.counts[k] = len(on_it)
 
 
 @kernel

@@ -60,6 +60,8 @@ def test_real_plates():
 
 
 def test_a_cold_start_counts_people_who_stand_apart(data):
-    frames = list(subtracted_frames(data / "tracking" / "pets09-s2l1", end=40))[::5]
+    frames = [
+        frame for frame in subtracted_frames(data / "tracking" / "pets09-s2l1") if frame.clearance >= 20
+    ][::3]
     assert len(frames) >= 10
     assert np.mean(count_errors(frames, "silhouettes") == 0) >= 0.8

@@ -48,9 +48,11 @@ def test_points_are_inserted_to_keep_their_spacing(closed, count):
 
 
 def test_a_knot_is_undone():
-    snakes = make_snakes(SQUARE[None, [0, 2, 1, 3]], closed=True)
-    untangle(snakes)
-    assert np.array_equal(outlines(snakes)[0], SQUARE)
+    circle = outlines(make_circles(np.zeros((1, 2)), np.array([10.0]), closed=True))[0]
+    order = np.random.default_rng(0).permutation(len(circle))
+    snakes = make_snakes(circle[None, order], closed=True)
+    untangle(snakes, order[None], np.array([0, len(circle)]))
+    assert np.array_equal(outlines(snakes)[0], circle)
 
 
 def test_an_ellipse_remembers_itself():
