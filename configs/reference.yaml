@@ -61,7 +61,7 @@ tracking:
 
 # Correcting a file's tracks with what the next frames show.
 hindsight:
-  # Seconds for which results are held back, though never for more than 72 frames.
+  # Seconds for which results are held back, though never for more than 72 frames (48 at 1080p, 24 at 4K).
   lag: 5.0
   # Seconds over which boxes are smoothed, as the σ of a Gaussian window.
   smoothing: 0.3
@@ -119,7 +119,7 @@ video:
 segment:
   # A picture with a longer side than this is reduced to it.
   work_size: 1024
-  # Reduce the picture further if its edges are mostly texture, and outlines close only on a smaller copy.
+  # Reduce the picture further if texture breaks up its outlines, and they close on a smaller copy.
   coarsen: true
   # Whether objects are brighter or darker than what is round them.
   polarity: any
