@@ -5,7 +5,7 @@ segment:
   polarity: dark
   edge_share: 0.25
   support: 0.65
-  smallest: 0.35
+  smallest: 0.5
   faintest: 0.4
   max_width: 0.6
   nested: none
