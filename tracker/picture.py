@@ -13,8 +13,6 @@ from tracker.options import Polygon
 from tracker.raster import fill
 
 SMALLEST_SIDE = 8
-MOST_PIXELS = 500_000
-"""Larger frames are reduced by a whole factor: 720p and 1080p are both worked on at 640×360."""
 
 
 class Picture(NamedTuple):
@@ -34,14 +32,16 @@ class Picture(NamedTuple):
 class Canvas:
     """How frames of one size map to pictures: working coordinates times `factor` are the frame's."""
 
-    def __init__(self, size: tuple[int, int]) -> None:
+    def __init__(self, size: tuple[int, int], most_pixels: int) -> None:
         self.size = size
-        self.factor = math.ceil(math.sqrt(size[0] * size[1] / MOST_PIXELS))
+        self.factor = math.ceil(math.sqrt(size[0] * size[1] / most_pixels))
         self.width, self.height = (
             max(SMALLEST_SIDE, 2 * math.ceil(side / (2 * self.factor))) for side in size
         )
 
     def fit(self, frame: Frame) -> Picture:
+        if frame.size != self.size:
+            raise ValueError(f"a frame of size {frame.size} follows frames of size {self.size}")
         luma = np.empty((self.height, self.width), np.uint8)
         picture = Picture(luma, np.empty((2, self.height // 2, self.width // 2), np.uint8))
         for source, target in zip((frame.y, frame.u, frame.v), picture.planes, strict=True):

@@ -19,6 +19,8 @@ class TrackerSettings(Options, frozen=True):
     """What draws the outline: the tracking contour itself, or a level set that starts from it."""
     exclude: tuple[Polygon, ...] = ()
     """Polygons, in pixels, inside which nothing is foreground."""
+    working_pixels: Annotated[int, msgspec.Meta(ge=10_000)] = 340_000
+    """Larger frames are reduced by a whole factor: 720p and 1080p to 640×360. Raise it for tiny people."""
     background: BackgroundSettings = BackgroundSettings()
     scale: ScaleSettings = ScaleSettings()
     tracking: TrackingSettings = TrackingSettings()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any, NamedTuple
 
 from tracker.arrays import Bytes
@@ -9,7 +10,7 @@ from tracker.background.empty_scene import piece_together
 from tracker.background.samples import take_samples
 from tracker.background.subtraction import Background, Foreground, first_guess
 from tracker.frame import Frame
-from tracker.picture import Canvas, Picture
+from tracker.picture import Canvas
 from tracker.results import Event, Track
 from tracker.settings import TrackerSettings
 from tracker.tracking.calibration import Calibration
@@ -52,11 +53,12 @@ class Tracker:
 
     def update(self, image: Frame | Bytes, time: float) -> list[Track]:
         """The tracks in one frame, from back to front. `time` is in seconds, and must not go back."""
-        frame = self._checked(image, time)
-        picture = Canvas(frame.size).fit(frame)
-        if self._stages is None:
-            self._stages = self._set_up(frame.size, picture, time)
-        _, background, calibration, population, outliner = self._stages
+        if not (math.isfinite(time) and time >= self._time):
+            raise ValueError(f"time must be a number that does not go back, but {time} follows {self._time}")
+        frame, self._time = _as_frame(image), time
+        self._stages = self._stages or self._set_up(frame, time)
+        canvas, background, calibration, population, outliner = self._stages
+        picture = canvas.fit(frame)
 
         self.events = [] if frame.damaged else background.follow_camera(picture, time)
         if any(event.kind != "camera_steady" for event in self.events):
@@ -84,13 +86,14 @@ class Tracker:
         """
         if self._stages is not None:
             raise ValueError("look_ahead must come before the first update")
-        size, samples = take_samples(
-            ((time, _as_frame(image)) for time, image in frames), self.settings.background
-        )
+        timed = ((time, _as_frame(image)) for time, image in frames)
+        if (first := next(timed, None)) is None:
+            return
+        canvas, background, calibration, _, _ = stages = self._set_up(first[1], first[0])
+        samples = take_samples(chain([first], timed), canvas, self.settings.background)
         if len(samples) < 2:
             return
-        start, end = samples[0].time, samples[-1].time
-        self._stages = _, background, calibration, _, _ = self._set_up(size, samples[0].picture, start)
+        self._stages, start, end = stages, samples[0].time, samples[-1].time
         background.start(piece_together([sample.picture for sample in samples]), start, age=end - start)
         for time, picture in samples:
             calibration.study(background.subtract(picture, time, calibration.usual_height), time)
@@ -119,23 +122,14 @@ class Tracker:
         """The empty scene, as BGR of the frames' size."""
         return self.stages.canvas.restore(self.stages.background.model.picture())
 
-    def _checked(self, image: Frame | Bytes, time: float) -> Frame:
-        frame = _as_frame(image)
-        if not (math.isfinite(time) and time >= self._time):
-            raise ValueError(f"time must be a number that does not go back, but {time} follows {self._time}")
-        if self._stages and frame.size != self._stages.canvas.size:
-            raise ValueError(
-                f"a frame of size {frame.size} follows frames of size {self._stages.canvas.size}"
-            )
-        self._time = time
-        return frame
-
-    def _set_up(self, size: tuple[int, int], first: Picture, time: float) -> Stages:
-        settings, canvas = self.settings, Canvas(size)
-        smallest = max(settings.tracking.smallest * len(first.luma), 6.0)
+    def _set_up(self, frame: Frame, time: float) -> Stages:
+        settings, canvas = self.settings, Canvas(frame.size, self.settings.working_pixels)
+        smallest = max(settings.tracking.smallest * canvas.height, 6.0)
         return Stages(
             canvas,
-            Background(settings.background, first_guess(first), time, canvas.mask_of(settings.exclude)),
+            Background(
+                settings.background, first_guess(canvas.fit(frame)), time, canvas.mask_of(settings.exclude)
+            ),
             Calibration(settings.scale, canvas, smallest, settings.seed),
             Population(settings.tracking, smallest),
             Outliner(settings, canvas),

@@ -18,6 +18,7 @@ from pipelines.errors import Failure
 from pipelines.live.settings import LiveSettings
 from pipelines.live.source import Source
 from pipelines.video.decoding import Packet
+from pipelines.video.files import ANY_TAGS
 
 LONGEST_ATTEMPT = 5.0
 CLOSED = "the camera closed the connection"
@@ -33,9 +34,7 @@ def connect(source: Source, settings: LiveSettings) -> InputContainer:
     options |= {name: str(value) for name, value in settings.input_options.items()}
     driver, address = webcam(source.address) if source.kind == "webcam" else (None, source.address)
     timeouts = max(LONGEST_ATTEMPT, settings.stall_seconds), settings.stall_seconds
-    return av.open(
-        address, "r", driver, container_options=options, metadata_errors="replace", timeout=timeouts
-    )
+    return av.open(address, "r", driver, container_options=options, timeout=timeouts, **ANY_TAGS)
 
 
 def webcam(device: str, platform: str = sys.platform) -> tuple[str, str]:

@@ -19,7 +19,7 @@ from pipelines.video.overlay import Overlay
 
 log = logging.getLogger(__name__)
 
-_WARMING_FRAMES = 5
+_WARMING_FRAMES = 40
 """How many frames with someone in view it takes to have called every kernel."""
 
 

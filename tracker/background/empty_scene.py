@@ -54,7 +54,7 @@ def _show_the_scene(thumbnails: Bytes) -> Flags:
     _count_support(
         thumbnails.reshape(len(votes), 3, -1), votes.reshape(len(votes), -1), support.reshape(len(votes), -1)
     )
-    scores = np.log(support) - T.get("cp", 1.0) * _restlessness(thumbnails, moving)
+    scores = np.log(support) - T.get("cp", 1.4) * _restlessness(thumbnails, moving)
     for score, moves in zip(scores, moving, strict=True):
         score[:] = cv2.blur(
             score - T.get("mo", 4) * cv2.blur(moves.astype(np.float32), (9, 9)), (T.get("pool", 7),) * 2
@@ -111,7 +111,7 @@ def _variance(planes: Sequence[Bytes], mean: Plane) -> Plane:
     # Sway: leaves and ripples take on their neighbours' colours, and no others.
     contrast = cv2.morphologyEx(centre, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     residuals = [cast(Bytes, cv2.absdiff(plane, centre)) for plane in planes]
-    sway = np.minimum(_quantile(residuals, T.get("sq", 0.6)), contrast // 3) * np.float32(T.get("sway", 1.0))
+    sway = np.minimum(_quantile(residuals, T.get("sq", 0.6)), contrast // 3) * np.float32(T.get("sway", 0.6))
     return cast(
         Plane, cv2.resize(np.maximum(np.minimum(noise, WIDEST_DEVIATION), sway) ** 2, mean.shape[::-1])
     )

@@ -26,11 +26,11 @@ class Sample(NamedTuple):
 
 
 def take_samples(
-    frames: Iterable[tuple[float, Frame]], settings: BackgroundSettings
-) -> tuple[tuple[int, int], list[Sample]]:
-    """The frames' size, and up to `MOST_SAMPLES` over a stretch whose length isn't known before it ends."""
+    frames: Iterable[tuple[float, Frame]], canvas: Canvas, settings: BackgroundSettings
+) -> list[Sample]:
+    """Up to `MOST_SAMPLES` over a stretch whose length isn't known before it ends."""
     samples: list[Sample] = []
-    size, interval = (0, 0), CLOSEST
+    interval = CLOSEST
     for count, (time, frame) in enumerate(frames):
         if count == MOST_FRAMES or (samples and time - samples[0].time > settings.look_ahead):
             break
@@ -38,9 +38,8 @@ def take_samples(
             continue
         if len(samples) == MOST_SAMPLES:
             samples, interval = samples[::2], 1.9 * (time - samples[0].time) / MOST_SAMPLES
-        size = frame.size
-        samples.append(Sample(time, Canvas(size).fit(frame)))
-    return size, _like_the_first(samples, settings) if samples else []
+        samples.append(Sample(time, canvas.fit(frame)))
+    return _like_the_first(samples, settings) if samples else []
 
 
 def _like_the_first(samples: list[Sample], settings: BackgroundSettings) -> list[Sample]:

@@ -110,7 +110,7 @@ class Calibration:
         elif models.sum() < FEWEST_SPECIMENS or explained < (0.1 if self.scale else T.get("people", 0.2)):
             return None
         # Strides, bags and companions only ever widen a blob.
-        aspect = float(np.quantile((width / height)[models], T.get("aq", 0.35)))
+        aspect = float(np.quantile((width / height)[models], T.get("aq", 0.33)))
         small = np.quantile(height[models], 0.1, weights=height[models] ** 2, method="inverted_cdf")
         silhouette, occupancy = mean_silhouette(list(compress(self._specimens, models)), aspect)
         return Scale(

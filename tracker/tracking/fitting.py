@@ -100,7 +100,7 @@ class _Sweeps:
 
     def move(self, shapes: Floats, poses: Floats, precision: Floats) -> Floats:
         """Change `poses`, and return the information that the strokes gave about them."""
-        edge_precision = np.repeat((T.get("ed", 0.06) * self._sizes[:, None]) ** -2, POINTS, axis=1)
+        edge_precision = np.repeat((T.get("ed", 0.075) * self._sizes[:, None]) ** -2, POINTS, axis=1)
         moving = Poses(shapes, poses, poses.copy(), precision, edge_precision, np.empty_like(precision))
         for sigma in T.get("sig", (0.045, 0.03)):
             np.maximum(sigma * self._sizes, 1.0, out=self._snakes.sigma)

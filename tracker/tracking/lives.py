@@ -9,17 +9,18 @@ from tracker.tracking.fitting import Fit
 from tracker.tracking.shapes import boxes_of
 
 
-def are_seen(figures: Figures, fit: Fit) -> Flags:
+def are_seen(figures: Figures, fit: Fit, smallest: float) -> Flags:
     """Someone known may be glimpsed behind a pole or a companion; a newcomer must explain what nobody else does."""
-    plain = (fit.filled > T.get("sn", 0.25)) & (fit.filled > T.get("sr", 0.45) * fit.in_sight)
+    plain = (fit.filled > T.get("sn", 0.22)) & (fit.filled > T.get("sr", 0.45) * fit.in_sight)
     glimpsed = (fit.its_own > T.get("so", 0.15)) & (fit.filled > T.get("sr2", 0.2) * fit.in_sight)
-    return np.where(figures.id > 0, plain | glimpsed, plain & (fit.its_own > T.get("own", 0.25)))
+    sizeable = figures.state[:, 2:4].min(axis=1) >= smallest / 4
+    return sizeable & np.where(figures.id > 0, plain | glimpsed, plain & (fit.its_own > T.get("own", 0.25)))
 
 
 def survive(figures: Figures, fit: Fit, time: float) -> Flags:
     """A contour outlives its support for a while, the longer if somebody is known to be in the way."""
     hidden = fit.in_sight < 0.6 * fit.in_picture
-    patience = np.where(figures.id > 0, np.where(hidden, T.get("ph", 2.0), T.get("pv", 0.8)), 0.1)
+    patience = np.where(figures.id > 0, np.where(hidden, T.get("ph", 1.5), T.get("pv", 0.8)), 0.1)
     return np.asarray((time - figures.seen_at <= patience) & (fit.in_picture > T.get("exit", 0.25)))
 
 

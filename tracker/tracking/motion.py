@@ -33,7 +33,7 @@ def predict(figures: Figures, scale: Scale | None, agility: float, elapsed: floa
         elapsed,
         transition,
         noise,
-        np.array(T.get("q", (0.03, 0.02, 0.04, 0.04))),
+        np.array(T.get("q", (0.02, 0.015, 0.035, 0.03))),
     )
     if scale is not None:
         _keep_in_perspective(
@@ -44,7 +44,7 @@ def predict(figures: Figures, scale: Scale | None, agility: float, elapsed: floa
             transition,
             noise,
             drift,
-            np.array([T.get("tw", 0.5), T.get("th", 2.0), T.get("tvy", 3.0), T.get("geo", 1.0)]),
+            np.array([T.get("tw", 0.5), T.get("th", 3.0), T.get("tvy", 3.0), T.get("geo", 1.0)]),
         )
     kalman.predict(state, covariance, transition, noise, drift)
     np.maximum(state[:, WIDTH:SPEED_X], SMALLEST_SIDE, out=state[:, WIDTH:SPEED_X])

@@ -122,7 +122,7 @@ class Population:
 
     def _note_sightings(self, fit: fitting.Fit, claims: Claims, was_seen: Flags, elapsed: float) -> Flags:
         figures = self._figures
-        seen = lives.are_seen(figures, fit)
+        seen = lives.are_seen(figures, fit, self._smallest)
         if (changed := (seen != was_seen) & (figures.id > 0)).any():
             self._identities.found(figures.id[changed])
             # Whoever walks out of the picture is not looked for.

@@ -36,7 +36,7 @@ def refit_people(figures: Figures, foreground: Foreground, fit: Fit, claims: Cla
         if figures.is_person[k]:
             better = vacancy.gain - judge(foreground, fit, scale, pose, k).gain
             resized = abs(np.log(vacancy.pose[3] / pose[3])) > T.get("chg", 0.15)
-            if not resized or better < T.get("marg", 0.25) * max(vacancy.pose[3], pose[3]) ** 2:
+            if not resized or better < T.get("marg", 0.2) * max(vacancy.pose[3], pose[3]) ** 2:
                 continue
         births.make_person(figures, k, scale)
         figures.state[k, :4], figures.state[k, motion.SPEED_Y], figures.colours[k] = vacancy.pose, 0, 0

@@ -73,5 +73,5 @@ class Outliner:
 def is_in_view(track: Track, size: tuple[int, int]) -> bool:
     """Someone who comes in from the side counts once their middle is in the picture."""
     left, top, width, height = track.box
-    m = T.get("edge", 0.0) * width
+    m = T.get("edge", 0.167) * width
     return m <= left + width / 2 <= size[0] - m and top < size[1] and top + height > 0

@@ -52,7 +52,7 @@ def best_vacancy(
     best = np.zeros(7)
     _search(_ground(foreground, fit, scale, set_aside), scale, box, best)
     new, empty, overrun = best[4:].tolist()
-    is_person = new >= T.get("bn", 0.4) and empty <= T.get("bem", 0.5) * new and overrun < T.get("bov", 0.6)
+    is_person = new >= T.get("bn", 0.4) and empty <= T.get("bem", 0.6) * new and overrun < T.get("bov", 0.6)
     return Vacancy(best[:4], new, empty, overrun) if is_person else None
 
 
