@@ -9,6 +9,8 @@ seed: 0
 refine: snake
 # Polygons, in pixels, inside which nothing is foreground.
 exclude: []
+# Larger frames are reduced by a whole factor: 720p and 1080p to 640×360. Raise it for tiny people.
+working_pixels: 340000
 # Counting lines, as {NAME: [[x, y], [x, y]]}.
 lines: {}
 # Zones for entries, occupancy and dwell, as {NAME: [[x, y], [x, y], [x, y], ...]}.
@@ -17,25 +19,21 @@ zones: {}
 # What differs from the empty scene, and how quickly that scene is relearned.
 background:
   # Standard deviations by which a pixel must differ to be foreground. Lower it for faint people.
-  threshold: 3.0
+  threshold: 2.8
   # Seconds over which the empty scene is averaged.
   memory: 5.0
   # Darkening up to this share of the brightness, with no change of colour, is taken for shadow.
   shadow_depth: 0.3
   # Seconds at the start of a file from which background and scale are learned before tracking.
   look_ahead: 20.0
-  # Compensate for changes of exposure and for passing clouds.
-  follow_light: true
-  # Compensate for small movements of the camera.
+  # Take out shake, and report a new view or a moving camera.
   follow_shake: true
-  # Forget at once what has left the scene.
-  remove_ghosts: true
 
 # How tall people are at each place in the picture.
 scale:
-  # Learn it from the footage. With neither this nor `heights`, each blob starts one contour of its own size.
+  # Learn it from the footage. With neither this nor `heights`, each blob starts one contour.
   learn: true
-  # State it instead, as [row of the feet, height] pairs in pixels; two at different rows give perspective.
+  # State it instead, as [row of the feet, height] pairs in pixels; two rows give perspective.
   heights: []
 
 # How contours are born, move and die.
@@ -43,7 +41,7 @@ tracking:
   # The size of the smallest thing to follow, as a share of the picture's height.
   smallest: 0.03
   # How much someone's speed may change in a second, in their own heights per second.
-  agility: 0.7
+  agility: 0.6
   # Seconds for which something must be seen, and move, before it gets an id.
   confirm_after: 0.35
   # Seconds for which someone who is out of sight keeps their id.
@@ -54,14 +52,10 @@ tracking:
   most_contours: 500
   # The length of a stroke, in heights. Shorter strokes let people who touch be told apart.
   stroke_length: 0.12
-  # Place contours by the colours inside them as well as by strokes, and restore ids by them.
-  use_colour: true
-  # Let nearer people hide further ones.
-  use_depth: true
 
 # Correcting a file's tracks with what the next frames show.
 hindsight:
-  # Seconds for which results are held back, though never for more than 72 frames (48 at 1080p, 24 at 4K).
+  # Seconds for which results are held back, but at most 72 frames (48 at 1080p, 24 at 4K).
   lag: 5.0
   # Seconds over which boxes are smoothed, as the σ of a Gaussian window.
   smoothing: 0.3

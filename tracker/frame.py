@@ -32,7 +32,9 @@ class Frame:
         """Convert a grey, BGR or BGRA picture, as OpenCV gives them."""
         channels = image.shape[2] if image.ndim == 3 else 1
         if image.dtype != np.uint8 or image.ndim not in (2, 3) or channels not in (1, 3, 4) or not image.size:
-            raise ValueError(f"expected an 8-bit grey or BGR picture, not {image.dtype} of shape {image.shape}")
+            raise ValueError(
+                f"expected an 8-bit grey or BGR picture, not {image.dtype} of shape {image.shape}"
+            )
         height, width = image.shape[:2]
         if height % 2 or width % 2:
             image = cast(Bytes, cv2.copyMakeBorder(image, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE))

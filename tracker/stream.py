@@ -18,7 +18,7 @@ from tracker.tracking.population import Census, Population
 from tracker.tracking.sightings import Outliner, Sighting
 
 COAST_FOR = 2.0
-"""Seconds for which contours walk on by their predictions, rather than follow the smear of a damaged stream."""
+"""Seconds for which contours walk on by their predictions rather than follow a damaged stream's smear."""
 
 
 class Stages(NamedTuple):

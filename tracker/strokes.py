@@ -7,22 +7,24 @@ from tracker.blobs import Blobs
 from tracker.contours.model import Strokes
 from tracker.kernel import kernel
 
+OUTLIER_DENSITY = 0.15
+"""V of eq. 5, in edge points per squared size."""
 POINTS_PER_STROKE = 4
 MOST_POINTS_PER_BORDER = 1000
 
 
 def cut_strokes(
-    blobs: Blobs, sizes: Floats, length: float, outlier_density: float, shape: tuple[int, ...]
+    blobs: Blobs, sizes: Floats, length: float, shape: tuple[int, ...]
 ) -> tuple[Strokes, Indices]:
     """Cut each border into strokes of `length` times its entry in `sizes`, skipping those of size zero.
 
-    `outlier_density` is V of eq. 5, in edge points per squared size. Where a border runs along the
-    picture's edge it is not the object's, and gives no stroke. Also returns the blob that each stroke is from.
+    Where a border runs along the picture's edge it is not the object's, and gives no stroke.
+    Also returns the blob that each stroke is from.
     """
     most = len(blobs.pixels)
     room = Strokes(np.empty((most, 2)), np.empty((most, 2)), np.zeros(most + 1, np.int64), np.empty(most))
     sources = np.empty(most, np.int64)
-    count = _cut(blobs, sizes, length, outlier_density, (shape[0], shape[1]), room, sources)
+    count = _cut(blobs, sizes, length, (shape[0], shape[1]), room, sources)
     starts, outlier = room.starts[: count + 1], room.outlier_log_likelihood[:count]
     return Strokes(room.points[: starts[-1]], room.normals[: starts[-1]], starts, outlier), sources[:count]
 
@@ -32,7 +34,6 @@ def _cut(
     blobs: Blobs,
     sizes: Floats,
     length: float,
-    outlier_density: float,
     shape: tuple[int, int],
     strokes: Strokes,
     sources: Indices,
@@ -56,7 +57,7 @@ def _cut(
                 end += 1
             gathered = end - strokes.starts[count]
             if gathered == POINTS_PER_STROKE or (gathered > 0 and (not inside or point == points - 1)):
-                strokes.outlier_log_likelihood[count] = gathered * np.log(outlier_density / sizes[blob] ** 2)
+                strokes.outlier_log_likelihood[count] = gathered * np.log(OUTLIER_DENSITY / sizes[blob] ** 2)
                 sources[count] = blob
                 count += 1
                 strokes.starts[count] = end

@@ -34,7 +34,9 @@ def connect(source: Source, settings: LiveSettings) -> InputContainer:
     options |= {name: str(value) for name, value in settings.input_options.items()}
     driver, address = webcam(source.address) if source.kind == "webcam" else (None, source.address)
     timeouts = max(LONGEST_ATTEMPT, settings.stall_seconds), settings.stall_seconds
-    return av.open(address, "r", driver, container_options=options, timeout=timeouts, **ANY_TAGS)
+    return cast(
+        InputContainer, av.open(address, "r", driver, container_options=options, timeout=timeouts, **ANY_TAGS)
+    )
 
 
 def webcam(device: str, platform: str = sys.platform) -> tuple[str, str]:

@@ -217,7 +217,9 @@ def _open(path: Path) -> InputContainer:
         raise Failure(f"{path}: the file is empty")
     try:
         # The prefix keeps a colon in the name from being taken for a protocol.
-        return av.open(f"file:{path.absolute()}", options={"pattern_type": "none"}, **ANY_TAGS)
+        return cast(
+            InputContainer, av.open(f"file:{path.absolute()}", options={"pattern_type": "none"}, **ANY_TAGS)
+        )
     except av.FFmpegError as error:
         cause = (
             error.strerror

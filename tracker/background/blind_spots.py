@@ -5,12 +5,15 @@ import math
 import cv2
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Bytes
 
 COUNT_EVERY = 0.19
 HALVE_EVERY = 500
 """Counts. Old traffic fades, so that a sign may be put up or taken down."""
+HALF_WIDEST = 0.3
+"""Half the widest gap, in people's heights."""
+QUIETER = 3
+"""A gap has less than this fraction of the traffic on either side of it."""
 
 
 class BlindSpots:
@@ -37,6 +40,6 @@ class BlindSpots:
 
     def refresh(self, usual_height: float) -> None:
         traffic = self._traffic
-        across = np.ones((1, 2 * round(T.get("bsw", 0.3) * usual_height) + 1), np.uint8)
+        across = np.ones((1, 2 * round(HALF_WIDEST * usual_height) + 1), np.uint8)
         beside = cv2.morphologyEx(traffic, cv2.MORPH_CLOSE, across, borderValue=0)
-        self.mask = (traffic < beside // T.get("bsr", 3)).view(np.uint8) if T.get("blind", 1) else self.mask
+        self.mask = (traffic < beside // QUIETER).view(np.uint8)

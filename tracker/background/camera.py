@@ -36,7 +36,7 @@ class Camera:
         self._anchored_at = time
 
     def follow(self, luma: Bytes, model: Gaussians, pace: Bytes, time: float) -> tuple[bool, list[Event]]:
-        """Update `shift`. Returns whether the scene must be learned anew from this picture, and what happened."""
+        """Update `shift`. Returns whether the scene must be learned anew, and what happened."""
         shift = self._landmarks.locate(luma, self.shift, pace) if self._landmarks else self.shift
         if shift is None or (self.moving and max(map(abs, shift)) > 1):
             self._stirred_at = time

@@ -11,7 +11,6 @@ from typing import cast
 import cv2
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Bytes, Flags, Plane
 from tracker.background.gaussian import Gaussians
 from tracker.kernel import kernel
@@ -24,6 +23,11 @@ SAME = 8
 ALIKE = 20
 MOVING_VOTE = 0.25
 WIDEST_DEVIATION = 25
+RESTLESS_COLOUR_COST = 1.4
+MOTION_COST = 4
+POOL = 7
+"""Thumbnail pixels across which a choice is shared, so that a body is kept or dropped whole."""
+SWAY_SHARE = 0.6
 
 
 def piece_together(samples: Sequence[Picture]) -> Gaussians:
@@ -54,11 +58,9 @@ def _show_the_scene(thumbnails: Bytes) -> Flags:
     _count_support(
         thumbnails.reshape(len(votes), 3, -1), votes.reshape(len(votes), -1), support.reshape(len(votes), -1)
     )
-    scores = np.log(support) - T.get("cp", 1.4) * _restlessness(thumbnails, moving)
+    scores = np.log(support) - RESTLESS_COLOUR_COST * _restlessness(thumbnails, moving)
     for score, moves in zip(scores, moving, strict=True):
-        score[:] = cv2.blur(
-            score - T.get("mo", 4) * cv2.blur(moves.astype(np.float32), (9, 9)), (T.get("pool", 7),) * 2
-        )
+        score[:] = cv2.blur(score - MOTION_COST * cv2.blur(moves.astype(np.float32), (9, 9)), (POOL,) * 2)
     best = np.take_along_axis(thumbnails, scores.argmax(axis=0)[None, None], axis=0)[0]
     return np.array([_distance(thumbnail, best) < ALIKE for thumbnail in thumbnails])
 
@@ -111,7 +113,7 @@ def _variance(planes: Sequence[Bytes], mean: Plane) -> Plane:
     # Sway: leaves and ripples take on their neighbours' colours, and no others.
     contrast = cv2.morphologyEx(centre, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     residuals = [cast(Bytes, cv2.absdiff(plane, centre)) for plane in planes]
-    sway = np.minimum(_quantile(residuals, T.get("sq", 0.6)), contrast // 3) * np.float32(T.get("sway", 0.6))
+    sway = np.minimum(_quantile(residuals, 0.6), contrast // 3) * np.float32(SWAY_SHARE)
     return cast(
         Plane, cv2.resize(np.maximum(np.minimum(noise, WIDEST_DEVIATION), sway) ** 2, mean.shape[::-1])
     )

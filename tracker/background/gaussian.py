@@ -57,7 +57,7 @@ class Tolerance(NamedTuple):
 
 @kernel
 def compare(picture: Picture, model: Gaussians, gain: Plane, tolerance: Tolerance, evidence: Bytes) -> None:
-    """Write each pixel's Mahalanobis distance from its Gaussian, lit by `gain` (see `Light`), into `evidence`."""
+    """Write into `evidence` each pixel's Mahalanobis distance from its Gaussian, as lit by `gain`."""
     width = picture.luma.shape[1]
     half_gain, half_distance = np.empty(width // 2, np.float32), np.empty(width // 2, np.float32)
     colour_distance = np.empty(width, np.float32)
@@ -112,7 +112,7 @@ def learn(
 ) -> None:
     """Move each Gaussian toward the picture by `rate` × `pace` / 255, and toward the present light by `rate`.
 
-    Residuals are cut off at the threshold, so a passer-by leaves little trace, while water widens its variance.
+    Residuals are cut off at the threshold: a passer-by leaves little trace, while water widens its variance.
     """
     width = picture.luma.shape[1]
     steps, half_steps, half_gain = (

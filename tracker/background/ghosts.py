@@ -6,7 +6,6 @@ A patch of light fades out, and has it in neither.
 
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Bytes, Flags, Floats, Plane
 from tracker.blobs import Blobs
 from tracker.kernel import kernel
@@ -23,9 +22,8 @@ def find_illusions(blobs: Blobs, luma: Bytes, background: Plane) -> tuple[Flags,
     _sum_contrasts(blobs, luma, background, sums)
     in_picture, in_background, in_difference, difference = sums
     regions = blobs.areas > 0
-    return regions & (in_picture < T.get("gh", 0.75) * in_background), regions & (
-        in_difference < T.get("soft", 0.5) * difference
-    )
+    ghosts, lights = in_picture < 0.75 * in_background, in_difference < 0.5 * difference
+    return regions & ghosts, regions & lights
 
 
 @kernel

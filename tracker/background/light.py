@@ -21,7 +21,7 @@ LIKE_THE_LIGHT = 0.06
 
 
 class Light:
-    """A smooth field of gains. Each tile follows its own gradual change, on top of the picture's commonest gain."""
+    """A smooth field of gains: the picture's commonest, and on top of it each tile's own gradual change."""
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         self.gain = np.ones((math.ceil(shape[0] / GAIN_ROWS), shape[1]), np.float32)
@@ -36,10 +36,7 @@ class Light:
 
 def has_switched_colour(picture: Picture, model: Gaussians) -> bool:
     """Whether the camera has gone from colour to infrared, or back."""
-    now, before = (
-        cv2.meanStdDev(np.hstack(chroma[:, ::16, ::16]) * np.float32(1))[1].item()
-        for chroma in (picture.chroma, model.chroma)
-    )
+    now, before = picture.chroma[:, ::16, ::16].std(), model.chroma[:, ::16, ::16].std()
     return bool(max(now, before) > 4 * min(now, before) + 2)
 
 
@@ -57,7 +54,7 @@ def relit(mean: Plane, plane: Bytes, seen: Bytes) -> Plane:
 def _measure_gains(
     luma: Bytes, mean: Plane, pace: Bytes, local: Floats, votes: Floats, sums: Floats
 ) -> float:
-    """Return the log gain of the whole picture, and move the tiles' `local` log gains toward their pixels'."""
+    """Return the log gain of the whole picture, and move each tile's `local` one toward its pixels'."""
     height, width = luma.shape
     step = max(width // SAMPLES_ACROSS, 1)
     overall = 0.0

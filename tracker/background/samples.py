@@ -51,7 +51,7 @@ def _like_the_first(samples: list[Sample], settings: BackgroundSettings) -> list
         shift = landmarks.locate(picture.luma, (0, 0), everywhere) if settings.follow_shake else (0, 0)
         if shift is not None:
             luma, chroma = steadied(picture, shift)
-            gain = Light(first.shape).measure(luma, first, everywhere) if settings.follow_light else 1.0
+            gain = Light(first.shape).measure(luma, first, everywhere)
             alike.append(Sample(time, Picture(_dimmed(luma, gain, 16), _dimmed(chroma, gain, 128))))
     return alike
 

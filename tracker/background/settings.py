@@ -14,9 +14,5 @@ class BackgroundSettings(Options, frozen=True):
     """Darkening up to this share of the brightness, with no change of colour, is taken for shadow."""
     look_ahead: NonNegative = 20.0
     """Seconds at the start of a file from which background and scale are learned before tracking."""
-    follow_light: bool = True
-    """Compensate for changes of exposure and for passing clouds."""
     follow_shake: bool = True
-    """Compensate for small movements of the camera."""
-    remove_ghosts: bool = True
-    """Forget at once what has left the scene."""
+    """Take out shake, and report a new view or a moving camera."""

@@ -7,7 +7,6 @@ from typing import cast
 import cv2
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Bytes, Flags, Floats
 from tracker.background.blind_spots import BlindSpots
 from tracker.background.camera import Camera
@@ -30,6 +29,12 @@ TOTAL_CHANGE = 0.5
 """When this share of the open scene is foreground, it is the light that has changed."""
 STILL = 4
 """A blob whose luma changes by less than this in a moment is not moving."""
+LUMA_FLOOR = 3.0
+"""The least deviation allowed for, in grey levels: codecs flatten noise, then let it back."""
+CHROMA_FLOOR = 2.0
+HIGHLIGHT = 0.03
+"""The deviation allowed for a brightening, as a share of the brightness."""
+HEIGHT_PER_GRAIN = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,8 +68,7 @@ def first_guess(picture: Picture) -> Gaussians:
         (model.luma_variance, model.chroma_variance, model.chroma_variance), picture.planes, strict=True
     ):
         variance += (
-            cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
-            / np.float32(T.get("fg", 4))
+            cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) / np.float32(4)
         ) ** 2
     return model
 
@@ -79,10 +83,10 @@ class Background:
         self._excluded = excluded
         self._tolerance = Tolerance(
             threshold=np.float32(settings.threshold),
-            luma_floor=np.float32(T.get("lf", 3.0) ** 2),
-            chroma_floor=np.float32(T.get("cf", 2.0) ** 2),
+            luma_floor=np.float32(LUMA_FLOOR**2),
+            chroma_floor=np.float32(CHROMA_FLOOR**2),
             shadow=np.float32((settings.shadow_depth / settings.threshold) ** 2),
-            highlight=np.float32(T.get("hl", 0.03) ** 2),
+            highlight=np.float32(HIGHLIGHT**2),
         )
         self._pace = np.full(model.luma.shape, FULL_PACE, np.uint8)
         self._share = 0.0
@@ -116,29 +120,26 @@ class Background:
         evidence, mask = (
             np.zeros((2, *picture.luma.shape), np.uint8) if blank else self._compare(picture, usual_height)
         )
-        if self._settings.follow_light and self._is_total_change(picture, mask):
+        if self._is_total_change(picture, mask):
             self._relight(picture, time)
             evidence, mask = self._compare(picture, usual_height)
         self.blind_spots.count(mask, usual_height, time)
         blobs = Blobs.of(mask)
         ghosts, lights = find_illusions(blobs, picture.luma, self.model.luma)
-        ghosts &= self._settings.remove_ghosts
-        solid = ~(ghosts | lights & self._settings.follow_light)
+        solid = ~(ghosts | lights)
         if time - self._previous_at >= A_MOMENT:
             self._older, self._previous, self._previous_at = self._previous, picture.luma, time
         return Foreground(picture, evidence, mask, blobs, solid, ghosts, self._older, self.blind_spots.mask)
 
     def learn(self, foreground: Foreground, occupied: Floats, settled: Floats, time: float) -> None:
-        """Learn from the picture, except in the `occupied` boxes. What is in the `settled` ones is scenery now."""
+        """Learn from the picture, except in the `occupied` boxes. The `settled` ones are scenery now."""
         for window in _windows(settled):
             self._absorb(foreground.picture, window, np.ones_like(foreground.mask[window]))
         elapsed = time - self._learned_at
         if elapsed < LEARN_EVERY:
             return
         self._learned_at = time
-        cv2.threshold(
-            foreground.mask, 0, FULL_PACE - T.get("slow", FOREGROUND_PACE), cv2.THRESH_BINARY, self._pace
-        )
+        cv2.threshold(foreground.mask, 0, FULL_PACE - FOREGROUND_PACE, cv2.THRESH_BINARY, self._pace)
         cv2.bitwise_not(self._pace, self._pace)
         for window in _windows(occupied):
             self._pace[window] = 0
@@ -148,18 +149,15 @@ class Background:
         self._forget_illusions(foreground)
 
     def _compare(self, picture: Picture, usual_height: float) -> tuple[Bytes, Bytes]:
-        if self._settings.follow_light:
-            self._light.measure(picture.luma, self.model.luma, self._pace)
+        self._light.measure(picture.luma, self.model.luma, self._pace)
         evidence = np.empty_like(picture.luma)
         compare(picture, self.model, self._light.gain, self._tolerance, evidence)
         self._blank_unknown(evidence)
-        grain = 2 * max(1, min(round(usual_height / T.get("grain", 60)), 3)) + 1
+        grain = 2 * max(1, min(round(usual_height / HEIGHT_PER_GRAIN), 3)) + 1
         mask = cv2.blur(evidence, (grain, grain))
         cv2.threshold(mask, FOREGROUND - 1, 1, cv2.THRESH_BINARY, mask)
-        # Taller than wide, to join head, body and legs rather than neighbours. Even sizes would shift the mask.
-        cv2.morphologyEx(
-            mask, cv2.MORPH_CLOSE, np.ones((T.get("cv", 2) * (grain - 1) + 1, grain), np.uint8), mask
-        )
+        # Taller than wide, to join head and body rather than neighbours. Even sizes would shift the mask.
+        cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((2 * grain - 1, grain), np.uint8), mask)
         return evidence, cast(Bytes, mask)
 
     def _blank_unknown(self, evidence: Bytes) -> None:

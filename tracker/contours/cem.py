@@ -164,7 +164,7 @@ def _stroke_log_likelihood(
             pull[0, i] += share * phi[i] * (x - contour[0, i])
             pull[1, i] += share * phi[i] * (y - contour[1, i])
             pull[2, i] += share * phi[i]
-        total += math.log(density) - least
+        total += math.log(density) - float(least)
     return total - float(strokes.starts[j + 1] - strokes.starts[j]) * math.log(2 * math.pi * sigma**2 * count)
 
 
@@ -214,7 +214,7 @@ def _update_outlier_proportion(snakes: Snakes) -> None:
 
 @kernel
 def _maximise(k: int, snakes: Snakes, gains: Gains, scratch: Scratch) -> float:
-    """Eq. 15. Each point has its own gain, one over the strength of all that acts on it, and a capped step."""
+    """Eq. 15. Each point has a capped step, and its own gain: one over the strength of all that acts on it."""
     count, pull = snakes.counts[k], scratch.pull
     restraint = 4 * gains.tension + 1.5 * gains.stiffness + gains.memory + DAMPING
     for i in range(count):

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Bytes, Flags, Floats
 from tracker.background.subtraction import Foreground
 from tracker.tracking import motion, things
@@ -18,6 +17,9 @@ from tracker.tracking.vacancies import best_vacancy
 
 FEWEST_STROKES = 4
 MOST_BIRTHS_PER_BLOB = 12
+ROOM_FOR_A_PERSON = 0.3
+"""The least area of a blob worth searching, in people."""
+VEHICLE_SOLIDITY = 0.86
 
 
 def newborns(
@@ -25,7 +27,7 @@ def newborns(
 ) -> Iterator[Figures]:
     """People where they fit; else one thing for a blob that nobody holds. Large blobs come first."""
     blobs = foreground.blobs
-    waiting = (claims.loose >= T.get("few", FEWEST_STROKES)) & (blobs.areas > 0.2 * smallest**2)
+    waiting = (claims.loose >= FEWEST_STROKES) & (blobs.areas > 0.2 * smallest**2)
     if not waiting.any():
         return
     unheld = waiting & _could_be_things(foreground, scale, smallest) & ~claims.holds.any(axis=0)
@@ -33,7 +35,7 @@ def newborns(
     roomy = (
         np.zeros_like(waiting)
         if scale is None
-        else scale.people_in(blobs.areas, blobs.boxes) > T.get("roomy", 0.3)
+        else scale.people_in(blobs.areas, blobs.boxes) > ROOM_FOR_A_PERSON
     )
     roomy &= foreground.solid
     candidates = np.flatnonzero(unheld | (waiting & roomy))
@@ -52,9 +54,9 @@ def are_vehicles(foreground: Foreground, scale: Scale) -> Flags:
     blobs = foreground.blobs
     width, height = (blobs.boxes[:, 2:] - blobs.boxes[:, :2]).T
     people = scale.people_in(blobs.areas, blobs.boxes)
-    vehicles = (people > 1.6) & (width > np.where(people > 2.5, 0.6, 1) * height)
+    vehicles: Flags = (people > 1.6) & (width > np.where(people > 2.5, 0.6, 1) * height)
     for blob in np.flatnonzero(vehicles).tolist():
-        vehicles[blob] = blobs.solidity(blob) > T.get("sol", 0.86)
+        vehicles[blob] = blobs.solidity(blob) > VEHICLE_SOLIDITY
     return vehicles
 
 
@@ -82,14 +84,14 @@ def _people_in(box: Floats, foreground: Foreground, fit: Fit, scale: Scale, time
 def _could_be_things(foreground: Foreground, scale: Scale | None, smallest: float) -> Flags:
     blobs = foreground.blobs
     width, height = (blobs.boxes[:, 2:] - blobs.boxes[:, :2]).T
-    sizeable = foreground.solid & (np.minimum(width, height) >= smallest / 4)
+    sizeable: Flags = foreground.solid & (np.minimum(width, height) >= smallest / 4)
     if scale is None:
         return sizeable
-    # Among people, scraps and whoever is only just entering are no things; a small upright one may be a child.
-    least = np.where(
+    # Among people, scraps and whoever is just entering are no things; a small upright one may be a child.
+    least: Floats = np.where(
         blobs.touch_edge(foreground.mask.shape),
         1.2,
-        np.where(height > 1.8 * width, T.get("up", 0.1), T.get("lowt", 0.3)),
+        np.where(height > 1.8 * width, 0.1, 0.3),
     )
     return sizeable & (scale.people_in(blobs.areas, blobs.boxes) >= least)
 

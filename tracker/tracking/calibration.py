@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Floats
 from tracker.background.subtraction import Foreground
 from tracker.picture import Canvas
@@ -25,6 +24,13 @@ THICKEST_PERSON = 0.36
 THINNEST_PERSON = 0.11
 RAGGED = 0.8
 """A thick blob with a solidity below this may be a group, whose height still counts for something."""
+WIDEST_PERSON = 0.7
+GROUP_WEIGHT = 0.5
+LEAST_EXPLAINED = 0.2
+"""The share of the specimens, by height, that a scale must account for."""
+ASPECT_QUANTILE = 0.33
+REACH_BELOW = 0.7
+"""The scale is trusted down to this share of the smallest people that it was learned from."""
 
 
 class Calibration:
@@ -88,8 +94,8 @@ class Calibration:
 
     def _fit(self) -> Scale | None:
         x, feet, width, height, thickness, solidity = np.array([each[:-1] for each in self._specimens]).T
-        single = (thickness < THICKEST_PERSON) & (width < T.get("wide", 0.7) * height)
-        weights = height ** T.get("wp", 1.0) * np.where(single, 1.0, T.get("gw", 0.5) * (solidity < RAGGED))
+        single = (thickness < THICKEST_PERSON) & (width < WIDEST_PERSON * height)
+        weights = height * np.where(single, 1.0, GROUP_WEIGHT * (solidity < RAGGED))
         if not single.any():
             return None
         places = np.column_stack([x, feet, np.ones_like(x)])
@@ -101,21 +107,19 @@ class Calibration:
         )
         fitting = np.abs(misfit(plane, places, height)) < 1.5
         models = single & fitting
-        # Whatever moves and doesn't fit counts against the scale; one that is in use gets more benefit of the doubt.
+        # Whatever travels and doesn't fit counts against a scale. One in use has the benefit of the doubt.
         explained = min(height[fitting & (weights > 0)].sum(), 4 * height[models].sum()) / height.sum()
-        if T.get("verbose"):
-            print(len(x), models.sum(), explained, plane)
         if is_stated:
             models = models if models.any() else single
-        elif models.sum() < FEWEST_SPECIMENS or explained < (0.1 if self.scale else T.get("people", 0.2)):
+        elif models.sum() < FEWEST_SPECIMENS or explained < (0.1 if self.scale else LEAST_EXPLAINED):
             return None
         # Strides, bags and companions only ever widen a blob.
-        aspect = float(np.quantile((width / height)[models], T.get("aq", 0.33)))
+        aspect = float(np.quantile((width / height)[models], ASPECT_QUANTILE))
         small = np.quantile(height[models], 0.1, weights=height[models] ** 2, method="inverted_cdf")
         silhouette, occupancy = mean_silhouette(list(compress(self._specimens, models)), aspect)
         return Scale(
             plane=plane,
-            least_height=max(self._smallest, T.get("least", 0.7) * float(small)),
+            least_height=max(self._smallest, REACH_BELOW * float(small)),
             usual_height=float(np.median(height[models])),
             # The focal length is taken to be the picture's width.
             foreshortening=1 / max(plane[1] * self._canvas.width, 1.0),

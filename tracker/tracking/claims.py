@@ -45,7 +45,7 @@ class Claims(NamedTuple):
     def of(cls, pairs: Assignment, strokes: Strokes, sources: Indices, contours: int, blobs: int) -> Self:
         cells = pairs.contour * blobs + sources[pairs.stroke]
         holds = np.bincount(cells, pairs.weight, contours * blobs).reshape(contours, blobs) > FOOTHOLD
-        alone = holds.any(axis=1) & ~holds[:, holds.sum(axis=0) > 1].any(axis=1)
+        alone = np.asarray(holds.any(axis=1) & ~(holds @ (holds.sum(axis=0) > 1)))
         unexplained = np.maximum(1.0 - np.bincount(pairs.stroke, pairs.weight, len(sources)), 0.0)
         return cls(
             strokes,

@@ -2,13 +2,16 @@
 
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Floats
 from tracker.tracking.figures import Figures
 
 REMEMBERED = 300
 MEMORY = 4.0
 """Seconds."""
+NEAR = 4
+"""In sizes."""
+DOUBT_PER_DEATH = 0.5
+MOST_DOUBT = 8
 
 
 class Clutter:
@@ -26,6 +29,6 @@ class Clutter:
         """A factor, from 1 up, on how long each figure must be seen and how far it must go."""
         recent = self._stillborn[self._stillborn[:, 0] > time - MEMORY]
         sizes = figures.sizes[:, None]
-        near = np.abs(figures.state[:, None, :2] - recent[:, 1:3]).max(axis=2) < T.get("cn", 4) * sizes
+        near = np.abs(figures.state[:, None, :2] - recent[:, 1:3]).max(axis=2) < NEAR * sizes
         alike = (recent[:, 3] > sizes / 1.6) & (recent[:, 3] < 2 * sizes)
-        return np.asarray(np.minimum(1 + T.get("ck", 0.5) * (near & alike).sum(axis=1), T.get("cmax", 8)))
+        return np.asarray(np.minimum(1 + DOUBT_PER_DEATH * (near & alike).sum(axis=1), MOST_DOUBT))

@@ -15,7 +15,7 @@ class Figures:
     """Each is a person, who has the scene's scale and silhouette as priors, or a thing of any shape."""
 
     serial: Indices
-    """Unique to a contour. Several in turn may stand for one id."""
+    """Unique to a contour, once it has been counted. Several in turn may stand for one id."""
     id: Indices
     """0 until confirmed."""
     is_person: Flags

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Bytes, Flags, Floats, Indices
 from tracker.contours import cem
 from tracker.contours.model import Gains, Poses, Snakes, Strokes
@@ -13,8 +12,19 @@ from tracker.tracking.claims import Assignment
 from tracker.tracking.figures import Figures
 from tracker.tracking.inner_edges import with_inner_edges
 from tracker.tracking.rethreading import rethreaded
-from tracker.tracking.settings import TrackingSettings
 from tracker.tracking.shapes import POINTS, evenly_spaced, placed, unplaced
+
+# Lengths are in units of a figure's size.
+PERIMETER = 2.8
+REACH = 0.15
+MOVING_SIGMAS, BENDING_SIGMAS = (0.045, 0.03), (0.06, 0.035)
+MOVING_ALIGNMENT, BENDING_ALIGNMENT = 3.0, 2.0
+EDGE_DEVIATION = 0.075
+"""Wider than edges really stray, since neighbouring points stray together."""
+WARMTH = 0.7
+"""How much of its last deformation a contour starts with. Below 1, points can't drift round it for ever."""
+GAINS = Gains(tension=0.01, stiffness=0.3, memory=0.03, interaction=0.02, interaction_range=0.5)
+SCORING = regions.Scoring()
 
 
 class Fit(NamedTuple):
@@ -34,60 +44,31 @@ class Fit(NamedTuple):
     its_own: Floats
 
 
-def fit(
-    figures: Figures,
-    view: regions.View,
-    strokes: Strokes,
-    sources: Indices,
-    lost: Flags,
-    settings: TrackingSettings,
-) -> Fit:
+def fit(figures: Figures, view: regions.View, strokes: Strokes, sources: Indices, lost: Flags) -> Fit:
     """Place each contour by its inside, move it as a whole onto its strokes, then let it deform."""
     # The lower the feet, the nearer. Whoever is lost hides nobody.
     order = np.argsort(1e6 * lost - figures.state[:, motion.FEET])
     looks = regions.Looks(figures.occupancy, figures.colours)
     sizes, poses = figures.sizes, figures.poses
-    snakes = Snakes.of(np.empty_like(figures.shape), np.empty_like(sizes), sizes * (2.8 / POINTS))
-    precision = np.linalg.inv(figures.covariance[:, :4, :4])
-    inside = np.zeros_like(precision)
-    cover = np.zeros(view.mask.shape, np.uint8)
-    regions.place(
-        view, looks, _scoring(settings), order, figures.shape, precision, poses, inside, snakes.hidden, cover
-    )
-    inside *= T.get("sharp", 1.0)
+    snakes = Snakes.of(np.empty(figures.shape.shape), np.empty(len(figures)), sizes * (PERIMETER / POINTS))
+    precision = np.asarray(np.linalg.inv(figures.covariance[:, :4, :4]), np.float64)
+    inside, cover = np.zeros(precision.shape), np.zeros(view.mask.shape, np.uint8)
+    regions.place(view, looks, SCORING, order, figures.shape, precision, poses, inside, snakes.hidden, cover)
 
     snakes.points[:] = placed(figures.shape, poses)
-    em = _Sweeps(snakes, with_inner_edges(strokes, snakes, sizes, view, T.get("iod", 0.15)), sizes)
-    motion.correct(figures, poses, precision, inside + em.move(figures.shape, poses, precision + inside))
+    sweeps = _Sweeps(snakes, with_inner_edges(strokes, snakes, sizes, view), sizes)
+    from_strokes = sweeps.move(figures.shape, poses, precision + inside)
+    motion.correct(figures, poses, precision, inside + from_strokes)
     poses = figures.poses
-    figures.outline = em.deform(figures.shape, figures.outline, poses)
+    figures.outline = sweeps.deform(figures.shape, figures.outline, poses)
+    assignment = sweeps.assignment(len(sources))
+    rings = evenly_spaced(rethreaded(snakes.points, poses, strokes, sources, assignment))
 
     owners, shares = np.zeros(cover.shape, np.uint16), np.zeros((len(figures), 4))
     cover.fill(0)
     regions.paint_owners(order, figures.outline, poses, owners, cover)
-    regions.inspect(view, looks, poses, np.argsort(order), owners, cover, shares)
-    # Only the mask's strokes tell who holds which blob.
-    on_border = em.pairs.stroke < len(sources)
-    assignment = Assignment(
-        em.pairs.contour[on_border], em.pairs.stroke[on_border], em.pairs.weight[on_border]
-    )
-    rings = evenly_spaced(rethreaded(snakes.points, poses, strokes, sources, assignment))
+    regions.inspect(view, looks, poses, order.argsort(), owners, cover, shares)
     return Fit(order, rings, assignment, owners, cover, *shares.T)
-
-
-def _scoring(settings: TrackingSettings) -> regions.Scoring:
-    w = T.get("rw", 30.0)
-    tolerance = T.get("ctol", 60.0) if settings.use_colour else np.inf
-    f = np.float32
-    return regions.Scoring(
-        f(tolerance),
-        f(w),
-        f(w * T.get("sb", 0.7)),
-        f(T.get("sh", 0.7)),
-        regions.IN_FRONT if settings.use_depth else 256,
-        f(T.get("camo", 0.5)),
-        T.get("pw", 1.5),
-    )
 
 
 class _Sweeps:
@@ -96,26 +77,28 @@ class _Sweeps:
     def __init__(self, snakes: Snakes, strokes: Strokes, sizes: Floats) -> None:
         self._snakes, self._strokes, self._sizes = snakes, strokes, sizes
         self._scratch = cem.make_scratch(snakes)
-        self.pairs = cem.pair_up(snakes, strokes, T.get("reach", 0.15) * sizes)
+        self._pairs = cem.pair_up(snakes, strokes, REACH * sizes)
 
     def move(self, shapes: Floats, poses: Floats, precision: Floats) -> Floats:
         """Change `poses`, and return the information that the strokes gave about them."""
-        edge_precision = np.repeat((T.get("ed", 0.075) * self._sizes[:, None]) ** -2, POINTS, axis=1)
-        moving = Poses(shapes, poses, poses.copy(), precision, edge_precision, np.empty_like(precision))
-        for sigma in T.get("sig", (0.045, 0.03)):
+        edge_precision = ((EDGE_DEVIATION * self._sizes[:, None]) ** -2).repeat(POINTS, axis=1)
+        moving = Poses(shapes, poses, poses.copy(), precision, edge_precision, np.empty(precision.shape))
+        for sigma in MOVING_SIGMAS:
             np.maximum(sigma * self._sizes, 1.0, out=self._snakes.sigma)
-            cem.sweep_poses(self._snakes, self._strokes, self.pairs, T.get("al", 3.0), moving, self._scratch)
+            cem.sweep_poses(self._snakes, self._strokes, self._pairs, MOVING_ALIGNMENT, moving, self._scratch)
         return moving.information
 
     def deform(self, shapes: Floats, outlines: Floats, poses: Floats) -> Floats:
         """The new outlines. Each starts from the last, and bends against its remembered shape."""
         snakes = self._snakes
         snakes.remembered[:] = placed(shapes, poses)
-        snakes.points[:] = placed(shapes + T.get("warm", 0.7) * (outlines - shapes), poses)
-        gains = Gains(
-            T.get("ten", 0.01), T.get("stiff", 0.3), T.get("mem", 0.03), T.get("inter", 0.02), 0.5, 2.0
-        )
-        for sigma in T.get("dsig", (0.06, 0.035)):
+        snakes.points[:] = placed(shapes + WARMTH * (outlines - shapes), poses)
+        for sigma in BENDING_SIGMAS:
             np.maximum(sigma * self._sizes, 0.8, out=snakes.sigma)
-            cem.sweep(snakes, self._strokes, self.pairs, T.get("dal", 2.0), gains, self._scratch)
+            cem.sweep(snakes, self._strokes, self._pairs, BENDING_ALIGNMENT, GAINS, self._scratch)
         return unplaced(snakes.points, poses)
+
+    def assignment(self, strokes: int) -> Assignment:
+        """Of the first `strokes`, which are the mask's: only they tell who holds which blob."""
+        kept = self._pairs.stroke < strokes
+        return Assignment(self._pairs.contour[kept], self._pairs.stroke[kept], self._pairs.weight[kept])

@@ -43,7 +43,7 @@ class Hindsight:
         self._now = self._published = -math.inf
 
     def update(self, image: Frame | Bytes, time: float) -> list[Moment]:
-        """Track one frame. Returns the moments that are now final: over time, one for each frame, in order."""
+        """Track one frame, and return the moments now final: over time, one for each frame, in order."""
         tracks = self._tracker.update(image, time)
         self._note(time)
         if not self._lag:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Floats, Indices, Plane
 from tracker.tracking.figures import Figures
 from tracker.tracking.settings import TrackingSettings
@@ -11,6 +10,15 @@ from tracker.tracking.shapes import COLUMNS, ROWS
 BANDS = 6
 CONFIRMED_WITHIN = 1.0
 """Seconds that someone who is back in sight is given to be confirmed."""
+MOST_DOUBT = 12.0
+"""A sum of squared deviations."""
+WALKS_ON_FOR = 3.0
+"""Seconds over which the speed of someone unseen is taken to fade."""
+WANDER = 0.3
+"""The deviation that their place gains in a second, in heights."""
+COLOUR_DEVIATION = 14.0
+MOST_OVERLAP = 0.3
+"""Seconds for which the two may have been in sight together."""
 
 
 class Identities:
@@ -35,9 +43,7 @@ class Identities:
         missing = self._missing = self._recent(newcomer.seen_at[0])
         if len(missing):
             doubts = self._doubts(newcomer, missing)
-            if T.get("verbose"):
-                print(newcomer.seen_at, newcomer.serial, missing.id, doubts.round(1))
-            if doubts.min() < T.get("reid", 12.0):
+            if doubts.min() < MOST_DOUBT:
                 returned = missing.id[[doubts.argmin()]]
                 self.found(returned)
                 return int(returned[0])
@@ -51,17 +57,16 @@ class Identities:
         """Squared deviations of place, size and colour from each missing figure's, had it walked on."""
         left, _, right, feet = newcomer.origin[0]
         gap = np.maximum(newcomer.born_at - missing.seen_at, 0)
-        walked = missing.state[:, 4:] * (T.get("walk", 3.0) * -np.expm1(-gap / T.get("walk", 3.0)))[:, None]
+        walked = missing.state[:, 4:] * (WALKS_ON_FOR * -np.expm1(-gap / WALKS_ON_FOR))[:, None]
         offset = ((left + right) / 2, feet) - missing.state[:, :2] - walked
-        spread = missing.sizes[:, None] * ((0.15, 0.1) + np.outer(gap, (1, 0.4)) * T.get("rs", 0.3))
+        spread = missing.sizes[:, None] * ((0.15, 0.1) + np.outer(gap, (1, 0.4)) * WANDER)
         doubts = ((offset / spread) ** 2).sum(axis=1) + 4 * np.log(spread[:, 0] / (0.15 * missing.sizes))
         doubts += (
             np.log(newcomer.sizes / missing.sizes)
             / np.where(missing.is_person & newcomer.is_person, 0.15, 0.4)
         ) ** 2
-        if self._settings.use_colour:
-            doubts += (_colour_differences(newcomer.colours, missing.colours) / T.get("rc", 14.0)) ** 2
-        return np.where(missing.seen_at - newcomer.born_at < T.get("ovl", 0.3), doubts, np.inf)
+        doubts += (_colour_differences(newcomer.colours, missing.colours) / COLOUR_DEVIATION) ** 2
+        return np.where(missing.seen_at - newcomer.born_at < MOST_OVERLAP, doubts, np.inf)
 
 
 def _colour_differences(one: Plane, others: Plane) -> Floats:

@@ -4,40 +4,41 @@ import math
 
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Bytes, Floats
 from tracker.contours.model import Snakes, Strokes
 from tracker.kernel import kernel
+from tracker.strokes import OUTLIER_DENSITY
 from tracker.tracking.regions import View
 
 POINTS_PER_STROKE = 3
 STEPS = 4
-"""Places tried on either side of a contour."""
+"""Places tried on either side of a contour, `STRIDE` of its size apart."""
+STRIDE = 0.016
+FAINTEST = 25.0
 
 
-def with_inner_edges(
-    strokes: Strokes, snakes: Snakes, sizes: Floats, view: View, outlier_density: float
-) -> Strokes:
-    """The mask's strokes, then those found along the stretches of contour that have foreground on both sides."""
+def with_inner_edges(strokes: Strokes, snakes: Snakes, sizes: Floats, view: View) -> Strokes:
+    """The mask's strokes, then those along the stretches of contour that have foreground on both sides."""
     found = np.empty((snakes.hidden.size, 5))
-    count = (
-        _find(snakes, sizes, view, found, T.get("ir", 0.016), T.get("ie", 25.0)) if T.get("inner", 1) else 0
-    )
+    count = _find(snakes, sizes, view, found)
     if not count:
         return strokes
     found = found[:count]
     starts = strokes.starts[-1] + np.arange(POINTS_PER_STROKE, count + 1, POINTS_PER_STROKE)
-    outlier = POINTS_PER_STROKE * np.log(outlier_density / found[::POINTS_PER_STROKE, 4] ** 2)
+    outlier = POINTS_PER_STROKE * np.log(OUTLIER_DENSITY / found[::POINTS_PER_STROKE, 4] ** 2)
     return Strokes(
-        *map(np.concatenate, zip(strokes, (found[:, :2], found[:, 2:4], starts, outlier), strict=True))
+        np.concatenate([strokes.points, found[:, :2]]),
+        np.concatenate([strokes.normals, found[:, 2:4]]),
+        np.concatenate([strokes.starts, starts]),
+        np.concatenate([strokes.outlier_log_likelihood, outlier]),
     )
 
 
 @kernel
-def _find(snakes: Snakes, sizes: Floats, view: View, found: Floats, ir: float, ie: float) -> int:
+def _find(snakes: Snakes, sizes: Floats, view: View, found: Floats) -> int:
     points, mask, count = snakes.points, view.mask, 0
     for k in range(len(points)):
-        stride = max(ir * sizes[k], 1.0)
+        stride = max(STRIDE * sizes[k], 1.0)
         margin = (STEPS + 1) * stride
         for i in range(points.shape[1]):
             x, y, following = points[k, i, 0], points[k, i, 1], (i + 1) % points.shape[1]
@@ -47,7 +48,7 @@ def _find(snakes: Snakes, sizes: Floats, view: View, found: Floats, ir: float, i
             )
             length = math.sqrt(normal_x**2 + normal_y**2) + 1e-9
             dx, dy = stride * normal_x / length, stride * normal_y / length
-            strongest, best = ie, STEPS + 1
+            strongest, best = FAINTEST, STEPS + 1
             in_picture = margin <= x < mask.shape[1] - margin and margin <= y < mask.shape[0] - margin
             if (
                 in_picture

@@ -1,10 +1,9 @@
-"""A Kalman filter for each contour's pose: steady walking on the ground, at a size that perspective dictates."""
+"""A Kalman filter for each contour's pose: steady walking, at the size that perspective dictates."""
 
 import math
 
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Flags, Floats
 from tracker.kernel import kernel
 from tracker.tracking import kalman
@@ -14,11 +13,16 @@ from tracker.tracking.scale import Scale
 X, FEET, WIDTH, HEIGHT, SPEED_X, SPEED_Y = range(6)
 SMALLEST_SIDE = 2.0
 
+# Deviations of the state in units of a figure's size: at birth, and as they grow over a second.
+NEW_PERSON, NEW_THING = (0.05, 0.05, 0.04, 0.07, 0.9, 0.3), (0.1, 0.1, 0.1, 0.1, 1.5, 1.5)
+PERSON_WOBBLE, THING_WOBBLE = (0.02, 0.015, 0.035, 0.03), (0.15, 0.15, 0.3, 0.3)
+# Time constants, in seconds.
+WIDTH_SETTLES, HEIGHT_SETTLES, APPROACH_FADES = 0.5, 3.0, 3.0
+
 
 def start(figures: Figures) -> None:
     """Give newborn contours their uncertainty: the place is roughly known, the speed not at all."""
-    person, thing = (0.05, 0.05, 0.04, 0.07, 0.9, T.get("v0", 0.3)), (0.1, 0.1, 0.1, 0.1, 1.5, 1.5)
-    deviations = np.where(figures.is_person[:, None], person, thing) * figures.sizes[:, None]
+    deviations = np.where(figures.is_person[:, None], NEW_PERSON, NEW_THING) * figures.sizes[:, None]
     figures.covariance = deviations[:, :, None] ** 2 * np.eye(6)
 
 
@@ -26,37 +30,20 @@ def predict(figures: Figures, scale: Scale | None, agility: float, elapsed: floa
     state, covariance = figures.state, figures.covariance
     transition, noise = np.zeros((2, len(figures), 6, 6))
     drift = np.zeros(state.shape)
-    _walk(
-        figures.is_person,
-        figures.sizes,
-        agility,
-        elapsed,
-        transition,
-        noise,
-        np.array(T.get("q", (0.02, 0.015, 0.035, 0.03))),
-    )
+    _walk(figures.is_person, figures.sizes, agility, elapsed, transition, noise)
     if scale is not None:
-        _keep_in_perspective(
-            state,
-            figures.is_person,
-            scale,
-            elapsed,
-            transition,
-            noise,
-            drift,
-            np.array([T.get("tw", 0.5), T.get("th", 3.0), T.get("tvy", 3.0), T.get("geo", 1.0)]),
-        )
+        _keep_in_perspective(state, figures.is_person, scale, elapsed, transition, noise, drift)
     kalman.predict(state, covariance, transition, noise, drift)
     np.maximum(state[:, WIDTH:SPEED_X], SMALLEST_SIDE, out=state[:, WIDTH:SPEED_X])
 
 
 def correct(figures: Figures, fitted: Floats, precision: Floats, information: Floats) -> None:
-    """Take in poses that were `fitted` under the predicted `precision`, and the `information` that the picture added.
+    """Take in poses that were `fitted` under the predicted `precision` plus the picture's `information`.
 
     The prediction must not count twice, so the filter is given the measurement that leads to the fitted pose.
     """
     state, covariance = figures.state, figures.covariance
-    noise = np.linalg.inv(information + 1e-5 * precision)
+    noise = np.asarray(np.linalg.inv(information + 1e-5 * precision), np.float64)
     measured = fitted + (noise @ precision @ (fitted - state[:, :4])[:, :, None])[:, :, 0]
     kalman.update(state, covariance, measured, noise)
     np.maximum(state[:, WIDTH:SPEED_X], SMALLEST_SIDE, out=state[:, WIDTH:SPEED_X])
@@ -64,17 +51,11 @@ def correct(figures: Figures, fitted: Floats, precision: Floats, information: Fl
 
 @kernel
 def _walk(
-    is_person: Flags,
-    sizes: Floats,
-    agility: float,
-    elapsed: float,
-    transition: Floats,
-    noise: Floats,
-    q: Floats,
+    is_person: Flags, sizes: Floats, agility: float, elapsed: float, transition: Floats, noise: Floats
 ) -> None:
-    """Constant velocity with random acceleration. A person's box wobbles less than that of an unknown thing."""
+    """Constant velocity with random acceleration, and a box that wobbles."""
     for k in range(len(sizes)):
-        wobble = (q[0], q[1], q[2], q[3]) if is_person[k] else (0.15, 0.15, 0.3, 0.3)
+        wobble = PERSON_WOBBLE if is_person[k] else THING_WOBBLE
         for side in range(4):
             transition[k, side, side] = 1
             noise[k, side, side] = (wobble[side] * sizes[k]) ** 2 * elapsed
@@ -96,23 +77,25 @@ def _keep_in_perspective(
     transition: Floats,
     noise: Floats,
     drift: Floats,
-    t: Floats,
 ) -> None:
-    """A person's size follows their feet and drifts toward the likely one; steps in depth are foreshortened."""
+    """A person's size follows their feet and drifts to the likely one. Steps in depth are foreshortened."""
     plane = scale.plane
     for k in range(len(state)):
         if not is_person[k]:
             continue
         likely = max(plane[0] * state[k, X] + plane[1] * state[k, FEET] + plane[2], scale.least_height / 2)
-        for side, usual, seconds in ((WIDTH, scale.aspect * state[k, HEIGHT], t[0]), (HEIGHT, likely, t[1])):
+        for side, usual, seconds in (
+            (WIDTH, scale.aspect * state[k, HEIGHT], WIDTH_SETTLES),
+            (HEIGHT, likely, HEIGHT_SETTLES),
+        ):
             transition[k, side, side] = math.exp(-elapsed / seconds)
             drift[k, side] = (1 - transition[k, side, side]) * usual
             for axis in range(2):
                 transition[k, side, SPEED_X + axis] = (
                     elapsed * plane[axis] * (scale.aspect if side == WIDTH else 1.0)
                 )
-        transition[k, SPEED_Y, SPEED_Y] = math.exp(-elapsed / t[2])
-        lost = 1 - max(0.05, min(t[3] * scale.foreshortening * likely, 1.0)) ** 2
+        transition[k, SPEED_Y, SPEED_Y] = math.exp(-elapsed / APPROACH_FADES)
+        lost = 1 - max(0.05, min(scale.foreshortening * likely, 1.0)) ** 2
         noise[k, FEET, FEET] -= lost * noise[k, SPEED_Y, SPEED_Y] * elapsed**2 / 3
         for row, column in ((FEET, SPEED_Y), (SPEED_Y, FEET), (SPEED_Y, SPEED_Y)):
             noise[k, row, column] *= 1 - lost

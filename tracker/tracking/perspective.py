@@ -4,7 +4,6 @@ from typing import cast
 
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Floats
 
 TOLERANCE = 0.09
@@ -12,6 +11,7 @@ TOLERANCE = 0.09
 STEEPEST = 2.5
 """The slope of height against row is a person's height over the camera's."""
 TRIALS = 150
+TALLER_COST = 0.3
 
 
 def fit_plane(
@@ -27,7 +27,7 @@ def fit_plane(
 
 def misfit(plane: Floats, places: Floats, heights: Floats) -> Floats:
     """How much taller each is than the plane says, in tolerances."""
-    return cast(Floats, np.log(heights / np.maximum(places @ plane, 1)) / TOLERANCE)
+    return np.log(heights / np.maximum(places @ plane, 1)) / TOLERANCE
 
 
 def _consensus(places: Floats, heights: Floats, weights: Floats, random: np.random.Generator) -> Floats:
@@ -37,15 +37,15 @@ def _consensus(places: Floats, heights: Floats, weights: Floats, random: np.rand
     slopes = np.clip((heights[a] - heights[b]) * rise / (rise**2 + 1), 0, STEEPEST)
     planes = np.stack([np.zeros(TRIALS), slopes, heights[a] - slopes * places[a, 1]])
     misfits = misfit(planes, places, heights[:, None])
-    scores = weights @ (np.exp(-0.5 * misfits**2) - T.get("above", 0.3) * (misfits > 2.5))
+    scores = weights @ (np.exp(-0.5 * misfits**2) - TALLER_COST * (misfits > 2.5))
     return cast(Floats, planes[:, scores.argmax()])
 
 
 def _least_squares(places: Floats, heights: Floats, weights: Floats, picture_height: int) -> Floats:
-    """Where the places don't settle it, the camera is taken to be level, with the horizon just above the picture."""
+    """Where the places don't settle it, the camera is level, with the horizon just above the picture."""
     centre, usual = weights @ places[:, :2], weights @ heights
     offsets = places[:, :2] - centre
-    ridge = np.diag([T.get("rx", 0.3) * picture_height, T.get("ry", 0.04) * usual]) ** 2
+    ridge = np.diag([0.3 * picture_height, 0.04 * usual]) ** 2
     usual_slopes = np.array([0, usual / (centre[1] + 0.2 * picture_height)])
     weighted = offsets.T * weights
     slopes = np.linalg.solve(weighted @ offsets + ridge, weighted @ (heights - usual) + ridge @ usual_slopes)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Flags, Floats, Indices
 from tracker.background.subtraction import Foreground
 from tracker.contours.model import Strokes
@@ -25,6 +24,10 @@ LOST_AFTER = 0.25
 REVIEW_EVERY = 0.15
 """Seconds between searches for newcomers and for contours that have gone wrong."""
 CROWDED_EVERY = 60.0
+COLOUR_MEMORY = 1.0
+"""Seconds."""
+MARGIN = 0.08
+"""Round a box, in heights, within which the background isn't learned."""
 
 
 class Census(NamedTuple):
@@ -68,7 +71,7 @@ class Population:
     def advance(
         self, foreground: Foreground, scale: Scale | None, time: float, is_clear: bool, is_blind: bool
     ) -> Census:
-        """Contours are born only in a picture that `is_clear`, and don't die for want of one that `is_blind`."""
+        """Contours are born only if the picture `is_clear`, and none dies unseen while it `is_blind`."""
         if time - self._time > max(self._settings.forget_after, 2.0):
             self.clear()
         elapsed, self._time = min(time - self._time, 2.0), time
@@ -78,11 +81,13 @@ class Population:
         strokes, sources = self._strokes(foreground, scale)
         motion.predict(figures, scale, self._settings.agility, elapsed)
         unseen_before = time - elapsed - figures.seen_at
-        fit = fitting.fit(figures, view, strokes, sources, unseen_before > LOST_AFTER, self._settings)
+        fit = fitting.fit(figures, view, strokes, sources, unseen_before > LOST_AFTER)
         claims = Claims.of(fit.assignment, strokes, sources, len(figures), len(foreground.blobs.areas))
         seen = self._note_sightings(fit, claims, unseen_before < 1e-6, elapsed)
         looks = regions.Looks(figures.occupancy, figures.colours)
-        regions.remember(view, looks, figures.poses, fit.owners, fit.cover, seen * elapsed, T.get("cm", 1.0))
+        regions.remember(
+            view, looks, figures.poses, fit.owners, fit.cover, np.where(seen, elapsed, 0.0), COLOUR_MEMORY
+        )
 
         settled = time - figures.moved_at > self._settings.absorb_after
         alive = (
@@ -91,7 +96,7 @@ class Population:
             & things.follow(figures, foreground, claims)
         )
         newborn: list[Figures] = []
-        if is_clear and time - self._reviewed_at >= T.get("rev", REVIEW_EVERY):
+        if is_clear and time - self._reviewed_at >= REVIEW_EVERY:
             self._reviewed_at = time
             alive &= self._confirm(fit, seen, scale is not None)
             if scale is not None:
@@ -112,13 +117,7 @@ class Population:
         if scale is not None:
             sizes = np.minimum(np.maximum(scale.heights_for(blobs.boxes), 0.4 * height), 3 * sizes)
         sizes *= np.abs(blobs.areas) > np.maximum(0.004 * sizes**2, 0.04 * self._smallest**2)
-        return cut_strokes(
-            blobs,
-            sizes,
-            self._settings.stroke_length,
-            T.get("od", 0.15),
-            foreground.mask.shape,
-        )
+        return cut_strokes(blobs, sizes, self._settings.stroke_length, foreground.mask.shape)
 
     def _note_sightings(self, fit: fitting.Fit, claims: Claims, was_seen: Flags, elapsed: float) -> Flags:
         figures = self._figures
@@ -134,7 +133,7 @@ class Population:
         return seen
 
     def _confirm(self, fit: fitting.Fit, seen: Flags, among_people: bool) -> Flags:
-        """Give ids to those who have earned one. Returns who is not replaced by a newcomer with the same id."""
+        """Give ids to those who have earned one. Returns all but those whose id a newcomer has taken over."""
         figures = self._figures
         doubted = (figures.id == 0) & ~figures.is_person
         doubt = np.where(doubted, self._clutter.doubt(figures, self._time), 1.0) if doubted.any() else 1.0
@@ -151,11 +150,13 @@ class Population:
 
     def _census(self, fit: fitting.Fit, strokes: Strokes, alive: Flags, settled: Flags) -> Census:
         figures, events = self._figures, []
+        for k in np.flatnonzero(figures.serial == 0):
+            figures.serial[k] = self._last_serial = self._last_serial + 1
         if len(figures) >= self._settings.most_contours and self._time - self._crowded_at > CROWDED_EVERY:
             self._crowded_at = self._time
             events.append(Event("crowded", self._time, {"contours": len(figures)}))
         poses = figures.poses
-        surroundings = boxes_of(poses, T.get("prot", 0.08))
+        surroundings = boxes_of(poses, MARGIN)
         return Census(
             order=fit.order[alive[fit.order]][::-1],
             serial=figures.serial,
@@ -173,8 +174,6 @@ class Population:
         )
 
     def _renew(self, alive: Flags, newborn: list[Figures]) -> None:
-        for figure in newborn:
-            figure.serial[0] = self._last_serial = self._last_serial + 1
         if (stillborn := ~alive & (self._figures.id == 0) & ~self._figures.is_person).any():
             self._clutter.note(self._figures[stillborn], self._time)
         if newborn or not alive.all():

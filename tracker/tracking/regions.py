@@ -41,18 +41,18 @@ class Looks(NamedTuple):
 class Scoring(NamedTuple):
     """What a whole figure earns, as a log likelihood ratio, if all its cells are of one kind."""
 
-    colour_tolerance: np.float32
+    colour_tolerance: np.float32 = np.float32(60)
     """The difference of luma at which a colour no longer matches at all; chroma counts double."""
-    match: np.float32
+    match: np.float32 = np.float32(30)
     """For foreground of the remembered colour. Foreground of another colour earns nothing."""
-    background: np.float32
+    background: np.float32 = np.float32(21)
     """The cost of showing the empty scene."""
-    shared: np.float32
+    camouflage: np.float32 = np.float32(0.5)
+    """The share of that cost which is forgiven where the scene has the figure's colour."""
+    shared: np.float32 = np.float32(0.7)
     """The share left of the earnings where a further contour would explain the cell as well."""
-    hiding: int
-    """The cover from which a cell is hidden: `IN_FRONT`, or more than a byte holds if depth is ignored."""
-    camouflage: np.float32
-    power: float
+    hiding: int = IN_FRONT
+    """The cover from which a cell is hidden."""
 
 
 @kernel
@@ -96,7 +96,7 @@ def place(
 
 @kernel
 def _list_cells(looks: Looks, k: int, pose: Floats, cells: Plane) -> int:
-    """Offset, weight, colour and whether that is known, of each filled cell; those of a chessboard's white first."""
+    """Offset, weight and remembered colour of each filled cell, those on a chessboard's white first."""
     count, total = 0, 1e-6
     for parity in range(2):
         for row in range(ROWS):
@@ -124,7 +124,7 @@ def _search(
     pose: Floats,
     sharpness: Floats,
 ) -> None:
-    """A grid over the prediction's uncertainty on half the cells; then sides, feet and head in turn, by parabolas."""
+    """A grid over the prediction's uncertainty, on half the cells; then a parabola for x, feet and head."""
     cell_x, cell_y = pose[2] / COLUMNS, pose[3] / ROWS
     growth = -prior[1, 3] / prior[3, 3]  # of the height, as the feet come nearer
     across = min(int(3 / math.sqrt(prior[0, 0]) / cell_x + 1), 8)
@@ -186,7 +186,7 @@ def _score(
     dy: float,
     dh: float,
 ) -> float:
-    """The log likelihood ratio of a contour moved by this much. A hidden cell counts neither for nor against."""
+    """The log likelihood ratio of a contour moved by this much. A hidden cell counts for nothing."""
     x, feet, zoom = np.float32(pose[0] + dx), np.float32(pose[1] + dy), np.float32(max(1 + dh / pose[3], 0.5))
     one, total = np.float32(1), np.float32(0)
     for cell in range(count):
@@ -215,12 +215,13 @@ def _score(
             * (filled * (earned + cost) - cost)
             * np.float32(cover[row, column] < scoring.hiding)
         )
-    return float(total * zoom**scoring.power)
+    # A larger figure explains more pixels; counting them in full would swell it over its neighbours.
+    return float(total * zoom * math.sqrt(zoom))
 
 
 @kernel
 def paint_owners(order: Indices, shapes: Floats, poses: Floats, owners: Owners, cover: Bytes) -> None:
-    """Paint the contours from the furthest to the nearest, and count in `cover` how many lie on each pixel."""
+    """Paint the contours from the furthest to the nearest, and count in `cover` those on each pixel."""
     spans = np.empty((len(owners), 2), np.int64)
     for index in range(len(order) - 1, -1, -1):
         k = order[index]
@@ -235,7 +236,7 @@ def paint_owners(order: Indices, shapes: Floats, poses: Floats, owners: Owners, 
 def inspect(
     view: View, looks: Looks, poses: Floats, rank: Indices, owners: Owners, cover: Bytes, shares: Floats
 ) -> None:
-    """Write the `shares` (K, 4) of each figure's cells that are in the picture, in sight, filled, and its alone."""
+    """Write the `shares` (K, 4) of each figure that are in the picture, in sight, filled, and its alone."""
     for k in range(len(poses)):
         total = 1e-6
         for row in range(ROWS):
@@ -296,7 +297,7 @@ def _is_inside(x: float, y: float, picture: Bytes) -> bool:
 
 @kernel
 def _trace(shape: Floats, pose: Floats, width: int, spans: Indices) -> tuple[int, int]:
-    """Write the columns from a contour's left side to its right in each row; return the range of those rows."""
+    """Write a contour's span of columns in each row, and return the range of those rows."""
     top, bottom = np.inf, -np.inf
     for i in range(len(shape)):
         top, bottom = min(top, pose[1] + shape[i, 1] * pose[3]), max(bottom, pose[1] + shape[i, 1] * pose[3])

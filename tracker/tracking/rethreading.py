@@ -14,7 +14,7 @@ from tracker.tracking.claims import NOBODY, Assignment
 LONGEST_HOLLOW = 12
 """The most strokes in a row that a contour takes in, when nobody explains them and it has both ends."""
 MOSTLY = 0.85
-"""A contour is rethreaded when this share of its strokes are on one blob. Across fragments it is left to bridge."""
+"""The share of a contour's strokes that must be on one blob. Across fragments it is left to bridge."""
 
 
 def rethreaded(

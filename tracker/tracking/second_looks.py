@@ -1,8 +1,7 @@
-"""Putting right a contour that has settled on the wrong reading of its blob, which no local step would mend."""
+"""Putting right a contour that has settled on a wrong reading of its blob, which no small step would mend."""
 
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Flags
 from tracker.background.subtraction import Foreground
 from tracker.tracking import births, motion, things
@@ -15,29 +14,33 @@ from tracker.tracking.vacancies import best_vacancy, judge
 
 YOUNG = 2.5
 """Seconds within which a person may still turn out to be the nose of a car."""
+WELL_FILLED = 0.75
+LEAST_RESIZE = 0.15
+LEAST_IMPROVEMENT = 0.2
+"""Of a fresh fit over the present one, as a share of the silhouette."""
 
 
 def refit_people(figures: Figures, foreground: Foreground, fit: Fit, claims: Claims, scale: Scale) -> None:
     """Search afresh for each person who fits badly, and for a person in each thing."""
     doubtful = (
-        ~figures.is_person
-        | (fit.filled < T.get("df", 0.75) * fit.in_sight)
-        | (claims.holds @ claims.loose > 4)
+        ~figures.is_person | (fit.filled < WELL_FILLED * fit.in_sight) | (claims.holds @ claims.loose > 4)
     )
     for k in np.flatnonzero(doubtful & ~figures.is_vehicle & (fit.filled > 0.2)).tolist():
         pose = figures.state[k, :4]
         box = boxes_of(pose)
         if figures.is_person[k]:
             # Stay on the same person, but allow that their feet are much lower.
-            box += (0.2 * pose[2], 0, -0.2 * pose[2], T.get("ext2", 0.6) * pose[3])
+            box += (0.2 * pose[2], 0, -0.2 * pose[2], 0.6 * pose[3])
         vacancy = best_vacancy(foreground, fit, scale, box, k)
         if vacancy is None:
             continue
         if figures.is_person[k]:
             better = vacancy.gain - judge(foreground, fit, scale, pose, k).gain
-            resized = abs(np.log(vacancy.pose[3] / pose[3])) > T.get("chg", 0.15)
-            if not resized or better < T.get("marg", 0.2) * max(vacancy.pose[3], pose[3]) ** 2:
+            resized = abs(np.log(vacancy.pose[3] / pose[3])) > LEAST_RESIZE
+            if not resized or better < LEAST_IMPROVEMENT * max(vacancy.pose[3], pose[3]) ** 2:
                 continue
+        if not figures.id[k] and vacancy.pose[3] > 1.4 * pose[3]:
+            figures.serial[k] = 0  # its past as a scrap is not this person's
         births.make_person(figures, k, scale)
         figures.state[k, :4], figures.state[k, motion.SPEED_Y], figures.colours[k] = vacancy.pose, 0, 0
         births.reserve(figures, k, fit.cover)

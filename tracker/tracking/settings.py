@@ -11,9 +11,9 @@ class ScaleSettings(Options, frozen=True):
     """How tall people are at each place in the picture."""
 
     learn: bool = True
-    """Learn it from the footage. With neither this nor `heights`, each blob starts one contour of its own size."""
+    """Learn it from the footage. With neither this nor `heights`, each blob starts one contour."""
     heights: Annotated[tuple[tuple[Coordinate, Positive], ...], msgspec.Meta(max_length=100)] = ()
-    """State it instead, as [row of the feet, height] pairs in pixels; two at different rows give perspective."""
+    """State it instead, as [row of the feet, height] pairs in pixels; two rows give perspective."""
 
 
 class TrackingSettings(Options, frozen=True):
@@ -33,16 +33,12 @@ class TrackingSettings(Options, frozen=True):
     """No contour is born beyond this many; a `crowded` event says so."""
     stroke_length: Positive = 0.12
     """The length of a stroke, in heights. Shorter strokes let people who touch be told apart."""
-    use_colour: bool = True
-    """Place contours by the colours inside them as well as by strokes, and restore ids by them."""
-    use_depth: bool = True
-    """Let nearer people hide further ones."""
 
 
 class HindsightSettings(Options, frozen=True):
     """Correcting a file's tracks with what the next frames show."""
 
     lag: NonNegative = 5.0
-    """Seconds for which results are held back, though never for more than 72 frames (48 at 1080p, 24 at 4K)."""
+    """Seconds for which results are held back, but at most 72 frames (48 at 1080p, 24 at 4K)."""
     smoothing: NonNegative = 0.3
     """Seconds over which boxes are smoothed, as the σ of a Gaussian window."""

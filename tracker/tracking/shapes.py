@@ -1,4 +1,4 @@
-"""Shapes in a pose's own frame: u runs from −0.5 to 0.5 across the box, v from −1 at the top to 0 at the feet."""
+"""Shapes in a pose's own frame: u is −0.5 to 0.5 across the box, v is −1 at the top and 0 at the feet."""
 
 import math
 from typing import cast
@@ -16,7 +16,7 @@ PERSON_ASPECT = 0.36
 """Only a unit: it makes the size of an upright box about its height."""
 
 _TO_BOX = np.array([[1, 0, 1, 0], [0, 1, 0, 1], [-0.5, 0, 0.5, 0], [0, -1, 0, 0]])
-_OUTWARD = np.array([-1.0, -1.0, 1.0, 1.0])
+_OUTWARD: Floats = np.array([-1.0, -1.0, 1.0, 1.0])
 
 
 def size_of(width: Floats, height: Floats) -> Floats:
@@ -50,7 +50,7 @@ def _mapped(points: Floats, poses: Floats, backward: bool, out: Floats) -> Float
 
 def boxes_of(poses: Floats, margin: float = 0.0) -> Floats:
     """Left, top, right, bottom, widened on every side by `margin` times the height."""
-    boxes = poses @ _TO_BOX
+    boxes: Floats = poses @ _TO_BOX
     return boxes + poses[..., 3:] * (margin * _OUTWARD) if margin else boxes
 
 

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Floats, Ring
 from tracker.background.subtraction import Foreground
 from tracker.picture import Canvas
@@ -12,6 +11,9 @@ from tracker.results import State, Track
 from tracker.settings import TrackerSettings
 from tracker.tracking.occlusion import visible_parts
 from tracker.tracking.population import Census
+
+SHOWN_UNSEEN = 0.8
+"""Seconds for which a prediction is worth reporting."""
 
 
 class Sighting(NamedTuple):
@@ -41,10 +43,10 @@ class Outliner:
         outlines = dict(
             zip(seen.tolist(), self._outlines(census.rings[seen], foreground, shift), strict=True)
         )
-        poses = ((census.poses + (*shift, 0, 0)) * self._canvas.factor).tolist()
+        poses = ((census.poses + np.array([*shift, 0, 0])) * self._canvas.factor).tolist()
         ids, serials, visible = census.id.tolist(), census.serial.tolist(), census.visible.tolist()
         in_full_view = (census.visible > 0.5 * census.in_picture).tolist()
-        recent = (census.unseen_for < T.get("show", 0.8)).tolist()
+        recent = (census.unseen_for < SHOWN_UNSEEN).tolist()
         sightings = []
         for k in census.order.tolist():
             x, feet, width, height = poses[k]
@@ -71,7 +73,6 @@ class Outliner:
 
 
 def is_in_view(track: Track, size: tuple[int, int]) -> bool:
-    """Someone who comes in from the side counts once their middle is in the picture."""
+    """Someone at the side of the picture counts while two thirds of their box are in it."""
     left, top, width, height = track.box
-    m = T.get("edge", 0.167) * width
-    return m <= left + width / 2 <= size[0] - m and top < size[1] and top + height > 0
+    return -width / 3 <= left <= size[0] - 2 * width / 3 and -height < top < size[1]

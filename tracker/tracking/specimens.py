@@ -6,7 +6,6 @@ from typing import NamedTuple, Self, cast
 import cv2
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Bytes, Floats, Plane
 from tracker.blobs import Blobs
 from tracker.tracking.shapes import cells_of, evenly_spaced
@@ -34,7 +33,7 @@ class Specimen(NamedTuple):
         moments = cv2.moments(border)
         x = moments["m10"] / max(moments["m00"], 1e-9) + 0.5
         patch = np.zeros((PATCH_ROWS, PATCH_COLUMNS), np.uint8)
-        corners = (border + (0.5 - x, 0.5 - top)) * (PATCH_ROWS / height) + (PATCH_COLUMNS / 2 - 0.5, -0.5)
+        corners = (border - (x - 0.5, top - 0.5)) * (PATCH_ROWS / height) - (0.5 - PATCH_COLUMNS / 2, 0.5)
         cv2.fillPoly(patch, [(corners * 16).astype(np.int32)], 1, shift=4)
         return cls(
             x, bottom, right - left, height, blobs.areas[blob] / height**2, blobs.solidity(blob), patch
@@ -43,11 +42,11 @@ class Specimen(NamedTuple):
 
 def mean_silhouette(specimens: Sequence[Specimen], aspect: float) -> tuple[Floats, Plane]:
     """The mean outline and the occupancy of each cell, in a box of this aspect."""
-    mean = np.mean([specimen.patch for specimen in specimens], axis=0, dtype=np.float32)
+    mean = np.array([specimen.patch for specimen in specimens]).mean(axis=0).astype(np.float32)
     mean = (mean + mean[:, ::-1]) / 2  # people walk both ways
     # Swinging legs fill no place half the time, so each row keeps its mean width instead of a level.
     spread = (mean > 0.5 * mean.max(axis=1, keepdims=True)).sum(axis=1)
-    widths = (1 - T.get("lvl", 0.5)) * mean.sum(axis=1) + T.get("lvl", 0.5) * spread
+    widths = (mean.sum(axis=1) + spread) / 2
     right = np.column_stack([widths / 2, np.linspace(0.5 - PATCH_ROWS, -0.5, PATCH_ROWS)]) / PATCH_ROWS
     ring = np.concatenate([[[0, -1]], right, right[::-1] * (-1, 1)])
     box = cv2.getRectSubPix(

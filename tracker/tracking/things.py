@@ -1,9 +1,8 @@
-"""Contours round things of unknown size and shape: cars, people from overhead, anyone before the scale is known."""
+"""Contours round things of any size and shape: cars, people from overhead, anyone before there is a scale."""
 
 import cv2
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Flags, Floats, Indices
 from tracker.background.subtraction import Foreground
 from tracker.blobs import Blobs
@@ -11,6 +10,8 @@ from tracker.tracking.claims import Claims
 from tracker.tracking.figures import Figures
 from tracker.tracking.shapes import boxes_of, cells_of, evenly_spaced, placed, size_of
 
+WIDEST_GAP = 0.15
+"""Between the pieces of one thing that lie one above the other, in its size."""
 LOOSE_FIT = 0.12
 """A contour starts again from its blob when a side of its box is out by this share of the box."""
 
@@ -35,9 +36,7 @@ def follow(figures: Figures, foreground: Foreground, claims: Claims) -> Flags:
     if figures.is_person.all():
         return left
     blobs, sizes = foreground.blobs, figures.sizes
-    for k in np.flatnonzero(
-        ~figures.is_person & (figures.shared_for > T.get("sh0", 0.2) + T.get("sh1", 1.0) * figures.alone_for)
-    ).tolist():
+    for k in np.flatnonzero(~figures.is_person & (figures.shared_for > 0.2 + figures.alone_for)).tolist():
         left[k] = not (sizes[claims.holds[:, claims.holds[k]].any(axis=1)] > sizes[k]).any()
     for k in np.flatnonzero(~figures.is_person & (figures.id == 0)).tolist():
         left[k] &= not _is_scrap(k, figures, sizes)
@@ -64,14 +63,15 @@ def _is_scrap(k: int, figures: Figures, sizes: Floats) -> bool:
 
 
 def _one_thing(blobs: Blobs, held: Indices) -> Indices:
-    """The largest blob with those that all but touch it. The rest have parted from it, and get their own contours."""
+    """The largest blob, with those that all but touch it. The rest have parted, and get their own contours."""
     if len(held) < 2:
         return held
     boxes = blobs.boxes[held]
     main = boxes[blobs.areas[held].argmax()]
     gaps = np.maximum(boxes[:, :2] - main[2:], main[:2] - boxes[:, 2:])
     size = size_of(main[2] - main[0], main[3] - main[1])
-    return held[(gaps < np.array(T.get("gap", (0.0, 0.15))) * size).all(axis=1)]
+    touching: Flags = (gaps[:, 0] < 0) & (gaps[:, 1] < WIDEST_GAP * size)
+    return held[touching]
 
 
 def _union(boxes: Floats) -> Floats:
@@ -80,7 +80,7 @@ def _union(boxes: Floats) -> Floats:
 
 def _take_shape(figures: Figures, k: int, foreground: Foreground, ring: Floats) -> None:
     ring = evenly_spaced(ring[None])[0]
-    left, top, right, bottom = *ring.min(axis=0).tolist(), *ring.max(axis=0).tolist()
+    (left, top), (right, bottom) = ring.min(axis=0).tolist(), ring.max(axis=0).tolist()
     pose = figures.state[k, :4] = (left + right) / 2, bottom, max(right - left, 1), max(bottom - top, 1)
     figures.shape[k] = figures.outline[k] = (ring - pose[:2]) / pose[2:]
     patch = foreground.mask[

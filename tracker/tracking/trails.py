@@ -6,13 +6,14 @@ from typing import Self
 
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Floats
 from tracker.kernel import kernel
 from tracker.results import Box, Track
 
 SPARE = 32
 """Old sightings are dropped this many at a time."""
+CARRY_BACK = 0.15
+"""Seconds by which a track is extended before it was first seen."""
 
 
 class Trail:
@@ -49,7 +50,7 @@ class Trail:
             del self._numbers[:SPARE], self._tracks[:SPARE]
 
     def track_at(self, number: int, time: float, id: int) -> Track | None:
-        """Smoothed where the person was seen, interpolated in a gap, and carried a little back before the start."""
+        """Smoothed where the person was seen, interpolated in a gap, and carried a little way back."""
         index = bisect_left(self._numbers, number)
         if index == len(self._numbers):
             return None
@@ -58,9 +59,7 @@ class Trail:
             return Track(id, self._box_at(time), seen.outline, seen.confidence, seen.state)
         end = self._rows[index, 0].item()
         if index == 0:
-            return (
-                Track(id, self._box_at(time), (), 0.0, "filled") if end - time <= T.get("ext", 0.15) else None
-            )
+            return Track(id, self._box_at(time), (), 0.0, "filled") if end - time <= CARRY_BACK else None
         start = self._rows[index - 1, 0].item()
         share = (time - start) / max(end - start, 1e-9)
         left, top, width, height = (
@@ -69,13 +68,13 @@ class Trail:
         return Track(id, (left, top, width, height), (), 0.0, "occluded")
 
     def _box_at(self, time: float) -> Box:
-        return _smoothed(self._rows, len(self._numbers), time, self._smoothing, T.get("ss", 1.0))
+        return _smoothed(self._rows, len(self._numbers), time, self._smoothing)
 
 
 @kernel
-def _smoothed(rows: Floats, count: int, time: float, sigma: float, ss: float) -> Box:
+def _smoothed(rows: Floats, count: int, time: float, sigma: float) -> Box:
     """The box at `time`: its feet on a straight line through those near it in time, its size their mean."""
-    mass = first = second = x = y = x_slope = y_slope = size_mass = width = height = 0.0
+    mass = first = second = x = y = x_slope = y_slope = width = height = 0.0
     nearest = np.inf
     for row in range(count):
         nearest = min(nearest, abs(rows[row, 0] - time) / sigma)

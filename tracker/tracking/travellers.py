@@ -2,15 +2,17 @@
 
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Flags, Floats
 
 FASTEST = 2.5
 """Heights a second."""
+FEWEST_LINKS = 2
+SHORTEST_JOURNEY = 0.15
+"""In heights."""
 
 
 class Travellers:
-    """Chains each blob to its like in the picture before. It is far cruder than tracking, and needs no scale."""
+    """Chains each blob to its like in the picture before: far cruder than tracking, but it needs no scale."""
 
     def __init__(self) -> None:
         self._places = np.empty((0, 2))
@@ -39,6 +41,5 @@ class Travellers:
             time,
         )
         return np.asarray(
-            (links >= T.get("links", 2))
-            & (np.linalg.norm(places - origins, axis=1) > T.get("trav", 0.15) * heights)
+            (links >= FEWEST_LINKS) & (np.linalg.norm(places - origins, axis=1) > SHORTEST_JOURNEY * heights)
         )

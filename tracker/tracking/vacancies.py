@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracker._tune import T
 from tracker.arrays import Bytes, Floats, Plane
 from tracker.background.subtraction import Foreground
 from tracker.kernel import kernel
@@ -17,6 +16,9 @@ STATURES = (0.86, 1.0, 1.14)
 STEP = 0.06
 """Between the places tried, in heights."""
 OVERRUN_COST = 0.3
+LEAST_NEW = 0.4
+MOST_EMPTY_PER_NEW = 0.6
+MOST_OVERRUN = 0.6
 
 
 class Vacancy(NamedTuple):
@@ -52,7 +54,7 @@ def best_vacancy(
     best = np.zeros(7)
     _search(_ground(foreground, fit, scale, set_aside), scale, box, best)
     new, empty, overrun = best[4:].tolist()
-    is_person = new >= T.get("bn", 0.4) and empty <= T.get("bem", 0.6) * new and overrun < T.get("bov", 0.6)
+    is_person = new >= LEAST_NEW and empty <= MOST_EMPTY_PER_NEW * new and overrun < MOST_OVERRUN
     return Vacancy(best[:4], new, empty, overrun) if is_person else None
 
 
