@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracker.arrays import Bytes, Flags, Floats, Indices
-from tracker.kernel import kernel
+from tracker.kernel import kernel, subkernel
 
 SHORTEST_BORDER = 10
 
@@ -88,6 +88,6 @@ def _measure(blobs: Blobs) -> None:
         blobs.areas[blob] = (twice_area + length) / 2
 
 
-@kernel
+@subkernel
 def _wrapped(index: int, length: int) -> int:
     return index - length if index >= length else index

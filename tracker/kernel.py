@@ -28,6 +28,11 @@ def kernel(function: Function) -> Function:
         return cast(Function, njit(**_OPTIONS)(function))
 
 
+def subkernel(function: Function) -> Function:
+    """A function that only kernels call. Having no way in from Python, it compiles much faster."""
+    return cast(Function, njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
 def is_compiled() -> bool:
     """Whether an earlier run left machine code for the tracker, so that the first frame will be quick."""
     from tracker.contours.cem import sweep

@@ -15,7 +15,7 @@ from pipelines.video.colours import Colour, to_yuv
 from pipelines.video.picture import Picture, Size, planes
 from tracker.arrays import Bytes, Floats, Indices, Ring
 from tracker.frame import Frame
-from tracker.kernel import kernel
+from tracker.kernel import kernel, subkernel
 
 _FONT = cv2.FontFace("sans")
 _PIECE = 8.0
@@ -176,7 +176,7 @@ def _draw_lines(
             v[row, column] += int(share * (styles[line, 6] - v[row, column]))
 
 
-@kernel
+@subkernel
 def _cover_segment(
     x0: float, y0: float, dx: float, dy: float, radius: float, cover: Bytes, touched: Indices, listed: int
 ) -> int:

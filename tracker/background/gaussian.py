@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tracker.arrays import Bytes, Plane
-from tracker.kernel import kernel
+from tracker.kernel import kernel, subkernel
 from tracker.picture import Picture
 
 FOREGROUND = 128
@@ -92,7 +92,7 @@ def compare(picture: Picture, model: Gaussians, gain: Plane, tolerance: Toleranc
             )
 
 
-@kernel
+@subkernel
 def _compare_chroma(
     row: int, picture: Picture, model: Gaussians, gains: Plane, tolerance: Tolerance, distances: Plane
 ) -> None:
@@ -158,18 +158,18 @@ def learn(
                     )
 
 
-@kernel
+@subkernel
 def _lit(luma: np.float32, gain: np.float32) -> np.float32:
     return min(BLACK + (luma - BLACK) * gain, WHITE)
 
 
-@kernel
+@subkernel
 def _cut(residual: np.float32, variance: np.float32, threshold: np.float32) -> np.float32:
     limit = threshold * np.float32(math.sqrt(variance))
     return max(-limit, min(residual, limit))
 
 
-@kernel
+@subkernel
 def _halve(row: Plane, half: Plane) -> None:
     for x in range(len(half)):
         half[x] = row[2 * x]

@@ -8,7 +8,7 @@ import numpy as np
 
 from tracker.arrays import Bytes, Floats, Plane
 from tracker.background.gaussian import GAIN_ROWS, Gaussians
-from tracker.kernel import kernel
+from tracker.kernel import kernel, subkernel
 from tracker.picture import Picture
 
 TILES = 8
@@ -85,7 +85,7 @@ def _measure_gains(
     return overall
 
 
-@kernel
+@subkernel
 def _commonest(votes: Floats) -> float:
     """The centre of mass of the fullest stretch of the histogram."""
     most, commonest = 10.0, 0.0

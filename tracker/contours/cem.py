@@ -11,7 +11,7 @@ import numpy as np
 
 from tracker.arrays import Floats, Indices, Plane
 from tracker.contours.model import Gains, Pairs, Poses, Snakes, Strokes
-from tracker.kernel import kernel
+from tracker.kernel import kernel, subkernel
 
 UNREACHABLE = 1e9
 """An energy so high that the point takes no share of an edge point that any other can have."""
@@ -95,7 +95,7 @@ def sweep_poses(
 # The E-step
 
 
-@kernel
+@subkernel
 def _expect(
     k: int, snakes: Snakes, strokes: Strokes, pairs: Pairs, alignment: float, scratch: Scratch
 ) -> None:
@@ -117,7 +117,7 @@ def _expect(
                     pull[row, i] += weight * stroke_pull[row, i]
 
 
-@kernel
+@subkernel
 def _load(k: int, snakes: Snakes, contour: Plane) -> None:
     points = snakes.points
     for i in range(snakes.counts[k]):
@@ -130,7 +130,7 @@ def _load(k: int, snakes: Snakes, contour: Plane) -> None:
         contour[4, i] = UNREACHABLE if snakes.hidden[k, i] else 0.0
 
 
-@kernel
+@subkernel
 def _stroke_log_likelihood(
     j: int, strokes: Strokes, count: int, sigma: float, alignment: float, scratch: Scratch
 ) -> float:
@@ -168,7 +168,7 @@ def _stroke_log_likelihood(
     return total - float(strokes.starts[j + 1] - strokes.starts[j]) * math.log(2 * math.pi * sigma**2 * count)
 
 
-@kernel
+@subkernel
 def _decay(energy: np.float32) -> np.float32:
     """exp(−energy) as (1 − energy/64)⁶⁴, within 0.005. Unlike exp it vectorises."""
     value = np.float32(1) - min(energy, np.float32(24)) * np.float32(1 / 64)
@@ -177,7 +177,7 @@ def _decay(energy: np.float32) -> np.float32:
     return value
 
 
-@kernel
+@subkernel
 def _weight(pair: int, snakes: Snakes, strokes: Strokes, pairs: Pairs) -> float:
     """Eq. 12, divided through by its numerator so that nothing underflows."""
     own = pairs.log_likelihood[pair]
@@ -191,7 +191,7 @@ def _weight(pair: int, snakes: Snakes, strokes: Strokes, pairs: Pairs) -> float:
     return float(alpha[pairs.contour[pair]] / total)
 
 
-@kernel
+@subkernel
 def _update_proportion(k: int, snakes: Snakes, strokes: Strokes, pairs: Pairs) -> None:
     """Eq. 13."""
     total = 0.0
@@ -200,7 +200,7 @@ def _update_proportion(k: int, snakes: Snakes, strokes: Strokes, pairs: Pairs) -
     snakes.proportions[k] = max(total / max(len(strokes.starts) - 1, 1), LEAST_PROPORTION)
 
 
-@kernel
+@subkernel
 def _update_outlier_proportion(snakes: Snakes) -> None:
     """The outlier model has what the contours leave, but never so little that it cannot come back."""
     left = 1.0
@@ -212,9 +212,9 @@ def _update_outlier_proportion(snakes: Snakes) -> None:
 # The M-step
 
 
-@kernel
+@subkernel
 def _maximise(k: int, snakes: Snakes, gains: Gains, scratch: Scratch) -> float:
-    """Eq. 15. Each point has a capped step, and its own gain: one over the strength of all that acts on it."""
+    """Eq. 15. Each point has a capped step, and its own gain: one over the strength of what acts on it."""
     count, pull = snakes.counts[k], scratch.pull
     restraint = 4 * gains.tension + 1.5 * gains.stiffness + gains.memory + DAMPING
     for i in range(count):
@@ -234,7 +234,7 @@ def _maximise(k: int, snakes: Snakes, gains: Gains, scratch: Scratch) -> float:
     return furthest
 
 
-@kernel
+@subkernel
 def _internal_force(k: int, i: int, snakes: Snakes, gains: Gains) -> tuple[float, float]:
     """The springs of eq. 17, and the resistance to leaving the remembered shape."""
     points, remembered = snakes.points, snakes.remembered
@@ -251,7 +251,7 @@ def _internal_force(k: int, i: int, snakes: Snakes, gains: Gains) -> tuple[float
     return force_x, force_y
 
 
-@kernel
+@subkernel
 def _add_interaction_force(k: int, snakes: Snakes, boxes: Floats, gains: Gains, pull: Plane) -> None:
     """Eq. 18, between points less than three of its σ apart."""
     points = snakes.points
@@ -269,7 +269,7 @@ def _add_interaction_force(k: int, snakes: Snakes, boxes: Floats, gains: Gains, 
                     pull[1, i] += push * dy
 
 
-@kernel
+@subkernel
 def _maximise_pose(k: int, snakes: Snakes, poses: Poses, scratch: Scratch, system: Floats) -> None:
     """One Gauss-Newton step on the external force along the normals, under the pose's Gaussian prior."""
     contour, pull, shapes, values = scratch.contour, scratch.pull, poses.shapes, poses.values
@@ -300,7 +300,7 @@ def _maximise_pose(k: int, snakes: Snakes, poses: Poses, scratch: Scratch, syste
         snakes.points[k, i, 1] = values[k, 1] + shapes[k, i, 1] * values[k, 3]
 
 
-@kernel
+@subkernel
 def _eliminate(system: Floats) -> None:
     """Gauss-Jordan on a positive definite system; `np.linalg.solve` would take seconds to compile."""
     for pivot in range(len(system)):
@@ -314,7 +314,7 @@ def _eliminate(system: Floats) -> None:
 # Who is near whom
 
 
-@kernel
+@subkernel
 def _neighbours(i: int, count: int, closed: bool) -> tuple[int, int]:
     """The points before and after i. The end of an open contour is its own neighbour."""
     before = i - 1 if i > 0 else (count - 1 if closed else i)
@@ -342,7 +342,7 @@ def _bound_strokes(strokes: Strokes, boxes: Floats) -> None:
             boxes[j, axis], boxes[j, axis + 2] = low, high
 
 
-@kernel
+@subkernel
 def _boxes_meet(boxes: Floats, a: int, others: Floats, b: int, margin: float) -> bool:
     return bool(
         (boxes[a, 0] - margin <= others[b, 2])

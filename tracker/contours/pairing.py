@@ -10,7 +10,7 @@ from tracker.arrays import Flags, Floats, Indices
 from tracker.contours.cem import pair_up
 from tracker.contours.model import Pairs, Snakes, Strokes
 from tracker.contours.shapes import coordinates
-from tracker.kernel import kernel
+from tracker.kernel import kernel, subkernel
 
 
 class StrokeIndex:
@@ -112,7 +112,7 @@ def _find_near(
         starts[k + 1] = total
 
 
-@kernel
+@subkernel
 def _first_below(middles: Floats, y: float) -> int:
     """A binary search; `np.searchsorted` takes seconds to compile."""
     low, high = 0, len(middles)

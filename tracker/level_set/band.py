@@ -6,7 +6,7 @@ from typing import Self, TypeAlias
 import numpy as np
 
 from tracker.arrays import Flags, Indices, Plane
-from tracker.kernel import kernel
+from tracker.kernel import kernel, subkernel
 
 HALF_WIDTH = 2.0
 """Pixels from the curve at which ψ reaches ±1."""
@@ -81,7 +81,7 @@ def _reinitialise(levels: Plane, psi: Plane, pixels: Pixels, count: int, distanc
     return count
 
 
-@kernel
+@subkernel
 def _measure_front(psi: Plane, pixels: Pixels, count: int, distances: Plane) -> int:
     """Move the pixels beside the curve to the head of the list, and give each its distance |ψ|/|∇ψ|."""
     height, width = psi.shape
@@ -102,7 +102,7 @@ def _measure_front(psi: Plane, pixels: Pixels, count: int, distances: Plane) -> 
     return front
 
 
-@kernel
+@subkernel
 def _slope(before: np.float32, here: np.float32, after: np.float32) -> np.float32:
     """The central difference, or the one across the curve if that is steeper, as on a thin limb."""
     back = abs(here - before) * np.float32((before > 0) != (here > 0))
@@ -110,7 +110,7 @@ def _slope(before: np.float32, here: np.float32, after: np.float32) -> np.float3
     return max(abs(after - before) * np.float32(0.5), back, forth)
 
 
-@kernel
+@subkernel
 def _list_neighbours(psi: Plane, pixels: Pixels, front: int) -> int:
     """Append the front's neighbours to the list. ±2 marks those already taken."""
     height, width = psi.shape
@@ -130,7 +130,7 @@ def _list_neighbours(psi: Plane, pixels: Pixels, front: int) -> int:
     return count
 
 
-@kernel
+@subkernel
 def _march(psi: Plane, y: int, x: int) -> float:
     """One step of fast marching: the distance of a pixel, from those of its neighbours on the front."""
     height, width = psi.shape

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tracker.arrays import Plane
-from tracker.kernel import kernel
+from tracker.kernel import kernel, subkernel
 
 
 def diffuse(picture: Plane, steps: int, contrast: float) -> Plane:
@@ -62,7 +62,7 @@ def _diffusion_step(picture: Plane, contrast: float, result: Plane) -> None:
             _exchange(picture, y, 1, 0, contrast, conductance, result)
 
 
-@kernel
+@subkernel
 def _exchange(
     picture: Plane, y: int, down: int, right: int, contrast: float, conductance: Plane, result: Plane
 ) -> None:

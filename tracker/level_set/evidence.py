@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from tracker.arrays import Bytes, Plane
-from tracker.kernel import kernel
+from tracker.kernel import kernel, subkernel
 
 THRESHOLD = 0.72
 """Of the mean evidence within the contour. A faint person needs less than one who stands out."""
@@ -52,7 +52,7 @@ def track_region(evidence: Bytes, luma: Bytes, claim: Plane, rival: Plane, usual
     return region
 
 
-@kernel
+@subkernel
 def _likeness(luma: Bytes, region: Plane) -> Plane:
     """For each bin of grey, how much commoner it is where the region is positive than elsewhere.
 

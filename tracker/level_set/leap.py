@@ -3,7 +3,7 @@
 import numpy as np
 
 from tracker.arrays import Bytes, Flags, Indices, Plane
-from tracker.kernel import kernel
+from tracker.kernel import kernel, subkernel
 
 PLAINLY_INSIDE = 0.2
 PLAINLY_OUTSIDE = -0.9
@@ -39,7 +39,7 @@ def leap(inside: Bytes, region: Plane) -> Plane:
     return levels
 
 
-@kernel
+@subkernel
 def _flood(y: int, x: int, levels: Plane, misplaced: Flags, stack: Indices) -> None:
     """Move a pixel to the other side, with all the misplaced pixels of its side that it is joined to."""
     height, width = levels.shape
@@ -56,6 +56,6 @@ def _flood(y: int, x: int, levels: Plane, misplaced: Flags, stack: Indices) -> N
                 count += 1
 
 
-@kernel
+@subkernel
 def _sides(y: int, x: int, height: int, width: int) -> tuple[tuple[int, int], ...]:
     return (y, max(x - 1, 0)), (y, min(x + 1, width - 1)), (max(y - 1, 0), x), (min(y + 1, height - 1), x)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracker.arrays import Floats, Plane
-from tracker.kernel import kernel
+from tracker.kernel import kernel, subkernel
 from tracker.level_set.band import Curve, Pixels
 from tracker.level_set.flow import Flow
 from tracker.level_set.settings import LevelSetSettings
@@ -86,7 +86,7 @@ def _filter(
         psi[y, x] = predicted + moment / weight
 
 
-@kernel
+@subkernel
 def _count_below(limit: float, values: Floats, guide: NDArray[np.uint32]) -> np.uint32:
     count: np.uint32 = guide[np.uint32((limit + SPAN) * ((len(guide) - 1) / (2 * SPAN)))]
     # A cell seldom holds two draws, and this first step has no branch to mispredict.

@@ -6,7 +6,7 @@ import numpy as np
 
 from tracker.arrays import Bytes, Floats
 from tracker.contours.model import Snakes, Strokes
-from tracker.kernel import kernel
+from tracker.kernel import kernel, subkernel
 from tracker.strokes import OUTLIER_DENSITY
 from tracker.tracking.regions import View
 
@@ -72,7 +72,7 @@ def _find(snakes: Snakes, sizes: Floats, view: View, found: Floats) -> int:
     return count
 
 
-@kernel
+@subkernel
 def _contrast(luma: Bytes, chroma: Bytes, x: float, y: float, dx: float, dy: float) -> float:
     x0, y0, x1, y1 = int(x - dx), int(y - dy), int(x + dx), int(y + dy)
     contrast = abs(1.0 * luma[y0, x0] - luma[y1, x1])

@@ -6,7 +6,7 @@ import numpy as np
 import pyclipper
 
 from tracker.arrays import Floats, Indices, Ring
-from tracker.kernel import kernel
+from tracker.kernel import kernel, subkernel
 
 MOST_OVERLAPS = 16
 """For each ring, on average."""
@@ -72,7 +72,7 @@ def _find_overlaps(rings: Floats, pairs: Indices) -> int:
     return count
 
 
-@kernel
+@subkernel
 def _enters(ring: Floats, other: Floats) -> bool:
     """Whether more than a stray point or two of a ring lie inside another."""
     inside = 0

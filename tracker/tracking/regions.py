@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracker.arrays import Bytes, Flags, Floats, Indices, Plane
-from tracker.kernel import kernel
+from tracker.kernel import kernel, subkernel
 from tracker.tracking.shapes import COLUMNS, ROWS
 
 Owners = NDArray[np.uint16]
@@ -94,7 +94,7 @@ def place(
         _add_cover(cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), IN_FRONT)
 
 
-@kernel
+@subkernel
 def _list_cells(looks: Looks, k: int, pose: Floats, cells: Plane) -> int:
     """Offset, weight and remembered colour of each filled cell, those on a chessboard's white first."""
     count, total = 0, 1e-6
@@ -113,7 +113,7 @@ def _list_cells(looks: Looks, k: int, pose: Floats, cells: Plane) -> int:
     return count
 
 
-@kernel
+@subkernel
 def _search(
     view: View,
     cover: Bytes,
@@ -167,14 +167,14 @@ def _search(
     pose[0], pose[1], pose[2], pose[3] = pose[0] + x, pose[1] + feet, zoom * pose[2], zoom * pose[3]
 
 
-@kernel
+@subkernel
 def _surprise(prior: Floats, dx: float, dy: float, dh: float) -> float:
     return float(
         (prior[0, 0] * dx * dx + prior[1, 1] * dy * dy + prior[3, 3] * dh * dh) / 2 + prior[1, 3] * dy * dh
     )
 
 
-@kernel
+@subkernel
 def _score(
     view: View,
     cover: Bytes,
@@ -285,17 +285,17 @@ def remember(
                         )
 
 
-@kernel
+@subkernel
 def _cell_offset(row: int, column: int, width: float, height: float) -> tuple[float, float]:
     return ((column + 0.5) / COLUMNS - 0.5) * width, ((row + 0.5) / ROWS - 1) * height
 
 
-@kernel
+@subkernel
 def _is_inside(x: float, y: float, picture: Bytes) -> bool:
     return bool((x >= 0) & (x < picture.shape[1]) & (y >= 0) & (y < picture.shape[0]))
 
 
-@kernel
+@subkernel
 def _trace(shape: Floats, pose: Floats, width: int, spans: Indices) -> tuple[int, int]:
     """Write a contour's span of columns in each row, and return the range of those rows."""
     top, bottom = np.inf, -np.inf
@@ -313,7 +313,7 @@ def _trace(shape: Floats, pose: Floats, width: int, spans: Indices) -> tuple[int
     return first, last
 
 
-@kernel
+@subkernel
 def _add_cover(cover: Bytes, spans: Indices, rows: tuple[int, int], amount: int) -> None:
     """Count one contour more or less, or mark it `IN_FRONT`."""
     kept = 0x7F if amount == IN_FRONT else 0xFF

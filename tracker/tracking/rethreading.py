@@ -8,7 +8,7 @@ import numpy as np
 
 from tracker.arrays import Floats, Indices
 from tracker.contours.model import Strokes
-from tracker.kernel import kernel
+from tracker.kernel import kernel, subkernel
 from tracker.tracking.claims import NOBODY, Assignment
 
 LONGEST_HOLLOW = 12
@@ -58,7 +58,7 @@ def _rethread(
             used = _append(thread, used, thread[used - 1, 0], thread[used - 1, 1])
 
 
-@kernel
+@subkernel
 def _chain(k: int, pose: Floats, strokes: Strokes, sources: Indices, owners: Indices, chain: Indices) -> int:
     """List contour k's strokes on its main blob, with those of its hollows, in order round the blob."""
     owned = run = longest = 0
@@ -103,7 +103,7 @@ def _nearest(contour: Floats, x: float, y: float) -> int:
     return nearest
 
 
-@kernel
+@subkernel
 def _append(thread: Floats, used: int, x: float, y: float) -> int:
     if used == len(thread):
         return used

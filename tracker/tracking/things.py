@@ -63,7 +63,7 @@ def _is_scrap(k: int, figures: Figures, sizes: Floats) -> bool:
 
 
 def _one_thing(blobs: Blobs, held: Indices) -> Indices:
-    """The largest blob, with those that all but touch it. The rest have parted, and get their own contours."""
+    """The largest blob, with those that all but touch it. The rest have parted, and get new contours."""
     if len(held) < 2:
         return held
     boxes = blobs.boxes[held]
