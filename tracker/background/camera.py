@@ -30,9 +30,7 @@ class Camera:
         return not self.moving and self._lost_since is None
 
     def anchor(self, model: Gaussians, time: float) -> None:
-        self._landmarks = Landmarks(
-            model.luma, model.luma_variance, bool(self._landmarks and self._landmarks.trusted)
-        )
+        self._landmarks = Landmarks(model.luma, bool(self._landmarks and self._landmarks.trusted))
         self._anchored_at = time
 
     def follow(self, luma: Bytes, model: Gaussians, pace: Bytes, time: float) -> tuple[bool, list[Event]]:

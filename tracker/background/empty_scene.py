@@ -27,7 +27,6 @@ RESTLESS_COLOUR_COST = 1.4
 MOTION_COST = 4
 POOL = 7
 """Thumbnail pixels across which a choice is shared, so that a body is kept or dropped whole."""
-SWAY_SHARE = 0.6
 
 
 def piece_together(samples: Sequence[Picture]) -> Gaussians:
@@ -110,10 +109,10 @@ def _variance(planes: Sequence[Bytes], mean: Plane) -> Plane:
     # Noise: a third of the differences of two normal draws are within 0.61 deviations.
     changes = [cast(Bytes, cv2.absdiff(a, b)) for a, b in pairwise(planes)]
     noise = cv2.blur(cv2.medianBlur(_quantile(changes, 1 / 3), 3).astype(np.float32), (3, 3)) / 0.61
-    # Sway: leaves and ripples take on their neighbours' colours, and no others.
+    # Sway: leaves and ripples keep changing, and only to their neighbours' colours.
     contrast = cv2.morphologyEx(centre, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     residuals = [cast(Bytes, cv2.absdiff(plane, centre)) for plane in planes]
-    sway = np.minimum(_quantile(residuals, 0.6), contrast // 3) * np.float32(SWAY_SHARE)
+    sway = np.minimum(np.minimum(_quantile(residuals, 0.6), _quantile(changes, 0.6)), contrast // 3)
     return cast(
         Plane, cv2.resize(np.maximum(np.minimum(noise, WIDEST_DEVIATION), sway) ** 2, mean.shape[::-1])
     )

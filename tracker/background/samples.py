@@ -45,7 +45,7 @@ def take_samples(
 def _like_the_first(samples: list[Sample], settings: BackgroundSettings) -> list[Sample]:
     """Undo shake and changes of exposure, and leave out other views."""
     first = samples[0].picture.luma.astype(np.float32)
-    landmarks, everywhere = Landmarks(first, np.zeros_like(first)), np.ones(first.shape, np.uint8)
+    landmarks, everywhere = Landmarks(first), np.ones(first.shape, np.uint8)
     alike = samples[:1]
     for time, picture in samples[1:]:
         shift = landmarks.locate(picture.luma, (0, 0), everywhere) if settings.follow_shake else (0, 0)

@@ -22,7 +22,7 @@ CLEAR, SAME_VIEW, GONE = 0.65, 0.5, 0.45
 class Landmarks:
     """The strongest edge in each cell of a grid over the empty scene."""
 
-    def __init__(self, scene: Plane, variance: Plane, trusted: bool = False) -> None:
+    def __init__(self, scene: Plane, trusted: bool = False) -> None:
         self.trusted = trusted
         """Whether they were found clearly, so that losing them all at once means something."""
         self._clear_finds = 0
@@ -35,7 +35,7 @@ class Landmarks:
         found = []
         for dx, dy in ((1, 0), (0, 1)):
             contrast = cv2.Sobel(scene, cv2.CV_32F, dx, dy, ksize=1)
-            strength = np.abs(contrast[inner]) - 2 * np.sqrt(variance[inner])
+            strength = np.abs(contrast[inner])
             cells = (
                 strength.reshape(rows, cell, columns, cell).swapaxes(1, 2).reshape(rows, columns, cell * cell)
             )

@@ -12,7 +12,7 @@ from tracker.tracking.claims import Claims
 from tracker.tracking.figures import Figures
 from tracker.tracking.fitting import Fit
 from tracker.tracking.scale import Scale
-from tracker.tracking.shapes import boxes_of, size_of
+from tracker.tracking.shapes import boxes_of, is_sizeable, size_of
 from tracker.tracking.vacancies import best_vacancy
 
 FEWEST_STROKES = 4
@@ -84,7 +84,7 @@ def _people_in(box: Floats, foreground: Foreground, fit: Fit, scale: Scale, time
 def _could_be_things(foreground: Foreground, scale: Scale | None, smallest: float) -> Flags:
     blobs = foreground.blobs
     width, height = (blobs.boxes[:, 2:] - blobs.boxes[:, :2]).T
-    sizeable: Flags = foreground.solid & (np.minimum(width, height) >= smallest / 4)
+    sizeable: Flags = foreground.solid & is_sizeable(width, height, smallest)
     if scale is None:
         return sizeable
     # Among people, scraps and whoever is just entering are no things; a small upright one may be a child.

@@ -5,7 +5,7 @@ import numpy as np
 from tracker.arrays import Flags, Floats
 from tracker.tracking.figures import Figures
 from tracker.tracking.fitting import Fit
-from tracker.tracking.shapes import boxes_of
+from tracker.tracking.shapes import boxes_of, is_sizeable
 
 # Seconds that a contour outlives its support: behind someone or something, in the open, and without an id.
 HIDDEN_PATIENCE, OPEN_PATIENCE, NEWBORN_PATIENCE = 1.5, 0.8, 0.1
@@ -18,7 +18,7 @@ def are_seen(figures: Figures, fit: Fit, smallest: float) -> Flags:
     """Someone known may be only glimpsed; a newcomer must explain what nobody else does."""
     plain = fit.filled > np.maximum(0.22, 0.45 * fit.in_sight)
     glimpsed = (fit.its_own > 0.15) & (fit.filled > 0.2 * fit.in_sight)
-    sizeable = np.minimum(figures.state[:, 2], figures.state[:, 3]) >= smallest / 4
+    sizeable = is_sizeable(figures.state[:, 2], figures.state[:, 3], smallest)
     return sizeable & np.where(figures.id > 0, plain | glimpsed, plain & (fit.its_own > 0.25))
 
 

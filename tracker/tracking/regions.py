@@ -75,9 +75,9 @@ def place(
     spans = np.empty((len(cover), 2), np.int64)
     cells = np.empty((7, ROWS * COLUMNS), np.float32)
     for k in order:
-        _add_cover(cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), 1)
+        _add_cover(cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), np.int64(1))
     for k in order:
-        _add_cover(cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), -1)
+        _add_cover(cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), np.int64(-1))
         _search(
             view,
             cover,
@@ -91,7 +91,7 @@ def place(
         for i in range(shapes.shape[1]):
             x, y = poses[k, 0] + shapes[k, i, 0] * poses[k, 2], poses[k, 1] + shapes[k, i, 1] * poses[k, 3]
             hidden[k, i] = _is_inside(x, y, cover) and cover[int(y), int(x)] >= scoring.hiding
-        _add_cover(cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), IN_FRONT)
+        _add_cover(cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), np.int64(IN_FRONT))
 
 
 @subkernel
@@ -226,7 +226,7 @@ def paint_owners(order: Indices, shapes: Floats, poses: Floats, owners: Owners, 
     for index in range(len(order) - 1, -1, -1):
         k = order[index]
         rows = _trace(shapes[k], poses[k], owners.shape[1], spans)
-        _add_cover(cover, spans, rows, 1)
+        _add_cover(cover, spans, rows, np.int64(1))
         for row in range(rows[0], rows[1]):
             for column in range(np.uint64(spans[row, 0]), np.uint64(spans[row, 1])):
                 owners[row, column] = k + 1
@@ -314,7 +314,7 @@ def _trace(shape: Floats, pose: Floats, width: int, spans: Indices) -> tuple[int
 
 
 @subkernel
-def _add_cover(cover: Bytes, spans: Indices, rows: tuple[int, int], amount: int) -> None:
+def _add_cover(cover: Bytes, spans: Indices, rows: tuple[int, int], amount: np.int64) -> None:
     """Count one contour more or less, or mark it `IN_FRONT`."""
     kept = 0x7F if amount == IN_FRONT else 0xFF
     for row in range(rows[0], rows[1]):

@@ -6,7 +6,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from tracker.arrays import Bytes, Floats, Plane
+from tracker.arrays import Bytes, Flags, Floats, Plane
 from tracker.kernel import kernel
 
 POINTS = 64
@@ -22,6 +22,11 @@ _OUTWARD: Floats = np.array([-1.0, -1.0, 1.0, 1.0])
 def size_of(width: Floats, height: Floats) -> Floats:
     """One length for things of any shape, in which tolerances are given."""
     return np.sqrt(width * height / PERSON_ASPECT)
+
+
+def is_sizeable(width: Floats, height: Floats, smallest: float) -> Flags:
+    """Slivers are tape in the wind or the rim of a shadow, however long they are."""
+    return (width >= smallest / 4) & (height >= 0.7 * smallest)
 
 
 def placed(shapes: Floats, poses: Floats) -> Floats:

@@ -55,8 +55,10 @@ def follow(figures: Figures, foreground: Foreground, claims: Claims) -> Flags:
 
 
 def _is_scrap(k: int, figures: Figures, sizes: Floats) -> bool:
-    """Whether it lies close by something many times its size."""
-    boxes = boxes_of(figures.state[sizes > 3 * sizes[k], :4], margin=0.15)
+    """Whether it lies close by something many times its size, or where a person's reflection would."""
+    larger = (sizes > 3 * sizes[k]) | (figures.is_person & (sizes > sizes[k]))
+    boxes = boxes_of(figures.state[larger, :4], margin=0.15)
+    boxes[:, 3] += 1.2 * (figures.is_person * sizes)[larger]
     return bool(
         ((boxes[:, :2] < figures.state[k, :2]) & (figures.state[k, :2] < boxes[:, 2:])).all(axis=1).any()
     )
