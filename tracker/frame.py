@@ -22,6 +22,10 @@ class Frame:
     damaged: bool = False
     """The decoder had to guess at this picture, so nothing is learned or started from it."""
 
+    def __post_init__(self) -> None:
+        if any(plane.dtype != np.uint8 or plane.ndim != 2 for plane in (self.y, self.u, self.v)):
+            raise ValueError(f"expected three 8-bit planes, not {self.y.dtype} of shape {self.y.shape}")
+
     @property
     def size(self) -> tuple[int, int]:
         """Width and height."""

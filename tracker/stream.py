@@ -55,10 +55,10 @@ class Tracker:
         """The tracks in one frame, from back to front. `time` is in seconds, and must not go back."""
         if not (math.isfinite(time) and time >= self._time):
             raise ValueError(f"time must be a number that does not go back, but {time} follows {self._time}")
-        frame, self._time = _as_frame(image), time
+        frame, time = _as_frame(image), float(time)
         self._stages = self._stages or self._set_up(frame, time)
         canvas, background, calibration, population, outliner = self._stages
-        picture = canvas.fit(frame)
+        picture, self._time = canvas.fit(frame), time
 
         self.events = [] if frame.damaged else background.follow_camera(picture, time)
         if any(event.kind != "camera_steady" for event in self.events):
@@ -86,7 +86,7 @@ class Tracker:
         """
         if self._stages is not None:
             raise ValueError("look_ahead must come before the first update")
-        timed = ((time, _as_frame(image)) for time, image in frames)
+        timed = ((float(time), _as_frame(image)) for time, image in frames)
         if (first := next(timed, None)) is None:
             return
         canvas, background, calibration, _, _ = stages = self._set_up(first[1], first[0])

@@ -47,7 +47,7 @@ def _cut(
         spacing = max(length * sizes[blob] / POINTS_PER_STROKE, border / MOST_POINTS_PER_BORDER, 1.0)
         points = int(border / spacing)
         for point in range(points):
-            n = first + int(point * border / points)
+            n = first + point * border // points
             inside = 0 < pixels[n, 0] < shape[1] - 1 and 0 < pixels[n, 1] < shape[0] - 1
             if inside:
                 for axis in range(2):

@@ -1,7 +1,7 @@
 """Telling a thing from what only looks like one, by the contrast across a blob's border.
 
 A thing has its edge in the picture. A ghost, the place where a thing was, has it in the background.
-A patch of light fades out, and has it in neither.
+A patch of light fades out, or ends where the background has an edge already.
 """
 
 import numpy as np
@@ -20,9 +20,9 @@ def find_illusions(blobs: Blobs, luma: Bytes, background: Plane) -> tuple[Flags,
     """Which blobs are ghosts, and which are patches of light."""
     sums = np.zeros((4, len(blobs.areas)))
     _sum_contrasts(blobs, luma, background, sums)
-    in_picture, in_background, in_difference, difference = sums
+    in_picture, in_background, new_edges, difference = sums
     regions = blobs.areas > 0
-    ghosts, lights = in_picture < 0.75 * in_background, in_difference < 0.5 * difference
+    ghosts, lights = in_picture < 0.75 * in_background, new_edges < 0.45 * difference
     return regions & ghosts, regions & lights
 
 
@@ -37,6 +37,8 @@ def _sum_contrasts(blobs: Blobs, luma: Bytes, background: Plane, sums: Floats) -
                 inside, outside = (int(y - dy), int(x - dx)), (int(y + dy), int(x + dx))
                 difference = luma[inside] - background[inside]
                 sums[0, blob] += min(abs(luma[inside] - background[outside]), STRONGEST)
-                sums[1, blob] += min(abs(background[inside] - background[outside]), STRONGEST)
-                sums[2, blob] += min(abs(difference - luma[outside] + background[outside]), STRONGEST)
+                old_edge = abs(background[inside] - background[outside])
+                new_edge = abs(difference - luma[outside] + background[outside]) - old_edge / 2
+                sums[1, blob] += min(old_edge, STRONGEST)
+                sums[2, blob] += max(0.0, min(new_edge, STRONGEST))
                 sums[3, blob] += min(abs(difference), STRONGEST)

@@ -10,11 +10,13 @@ import numpy as np
 from tracker.arrays import Bytes, Flags, Floats
 from tracker.background.blind_spots import BlindSpots
 from tracker.background.camera import Camera
-from tracker.background.gaussian import FOREGROUND, Gaussians, Tolerance, compare, learn
+from tracker.background.foreground import Foreground, windows_of
+from tracker.background.gaussian import FOREGROUND, Gaussians, compare, learn
 from tracker.background.ghosts import find_illusions
 from tracker.background.light import Light, has_switched_colour, relit
 from tracker.background.settings import BackgroundSettings
 from tracker.background.shake import steadied
+from tracker.background.tolerance import tolerance_for
 from tracker.blobs import Blobs
 from tracker.picture import Picture
 from tracker.results import Event
@@ -27,38 +29,7 @@ LEARN_EVERY = 0.29
 A_MOMENT = 0.09
 TOTAL_CHANGE = 0.5
 """When this share of the open scene is foreground, it is the light that has changed."""
-STILL = 4
-"""A blob whose luma changes by less than this in a moment is not moving."""
-LUMA_FLOOR = 3.0
-"""The least deviation allowed for, in grey levels: codecs flatten noise, then let it back."""
-CHROMA_FLOOR = 2.0
-HIGHLIGHT = 0.03
-"""The deviation allowed for a brightening, as a share of the brightness."""
 HEIGHT_PER_GRAIN = 60
-
-
-@dataclass(frozen=True, slots=True)
-class Foreground:
-    """What differs from the empty scene in one picture."""
-
-    picture: Picture
-    """With any shake taken out."""
-    evidence: Bytes
-    mask: Bytes
-    """1 where the smoothed evidence reaches `FOREGROUND`."""
-    blobs: Blobs
-    solid: Flags
-    """For each blob, whether it has an edge of its own, as ghosts and patches of light have not."""
-    ghosts: Flags
-    previous: Bytes
-    """The luma of a moment ago."""
-    blind: Bytes
-    """1 where people are known not to show."""
-
-    def is_moving(self, blob: int) -> bool:
-        window = self.blobs.window(blob)
-        change = cv2.absdiff(self.picture.luma[window], self.previous[window])
-        return cv2.mean(change, self.mask[window])[0] > STILL
 
 
 def first_guess(picture: Picture) -> Gaussians:
@@ -81,13 +52,6 @@ class Background:
     ) -> None:
         self._settings = settings
         self._excluded = excluded
-        self._tolerance = Tolerance(
-            threshold=np.float32(settings.threshold),
-            luma_floor=np.float32(LUMA_FLOOR**2),
-            chroma_floor=np.float32(CHROMA_FLOOR**2),
-            shadow=np.float32((settings.shadow_depth / settings.threshold) ** 2),
-            highlight=np.float32(HIGHLIGHT**2),
-        )
         self._pace = np.full(model.luma.shape, FULL_PACE, np.uint8)
         self._share = 0.0
         self.camera = Camera()
@@ -97,6 +61,7 @@ class Background:
     def start(self, model: Gaussians, time: float, age: float = 0.0) -> None:
         """Go on from a model that stands for `age` seconds of footage."""
         self.model = model
+        self._tolerance = tolerance_for(model, self._settings)
         self.blind_spots.rewind()
         self._begun_at, self._learned_at, self._previous_at = time - age, time, -math.inf
         self._light = Light(model.luma.shape)
@@ -129,11 +94,11 @@ class Background:
         solid = ~(ghosts | lights)
         if time - self._previous_at >= A_MOMENT:
             self._older, self._previous, self._previous_at = self._previous, picture.luma, time
-        return Foreground(picture, evidence, mask, blobs, solid, ghosts, self._older, self.blind_spots.mask)
+        return Foreground(picture, evidence, mask, blobs, solid, ghosts, self._older, self.blind_spots.mask, self.model)
 
     def learn(self, foreground: Foreground, occupied: Floats, settled: Floats, time: float) -> None:
         """Learn from the picture, except in the `occupied` boxes. The `settled` ones are scenery now."""
-        for window in _windows(settled):
+        for window in windows_of(settled):
             self._absorb(foreground.picture, window, np.ones_like(foreground.mask[window]))
         elapsed = time - self._learned_at
         if elapsed < LEARN_EVERY:
@@ -141,7 +106,7 @@ class Background:
         self._learned_at = time
         cv2.threshold(foreground.mask, 0, FULL_PACE - FOREGROUND_PACE, cv2.THRESH_BINARY, self._pace)
         cv2.bitwise_not(self._pace, self._pace)
-        for window in _windows(occupied):
+        for window in windows_of(occupied):
             self._pace[window] = 0
         # A young model is the plain average of what it has seen.
         rate = min(-math.expm1(-elapsed / min(self._settings.memory, 1 + time - self._begun_at)), 0.25)
@@ -203,6 +168,3 @@ class Background:
         self.model.chroma[:, rows // 2, columns // 2] = picture.chroma[:, rows // 2, columns // 2]
 
 
-def _windows(boxes: Floats) -> list[tuple[slice, slice]]:
-    corners = np.maximum(boxes, 0).astype(int).tolist()
-    return [(slice(top, bottom + 1), slice(left, right + 1)) for left, top, right, bottom in corners]

@@ -45,6 +45,7 @@ class Hindsight:
     def update(self, image: Frame | Bytes, time: float) -> list[Moment]:
         """Track one frame, and return the moments now final: over time, one for each frame, in order."""
         tracks = self._tracker.update(image, time)
+        time = float(time)
         self._note(time)
         if not self._lag:
             return [self._publish(time, tracks, self._tracker.events)]
@@ -86,7 +87,11 @@ class Hindsight:
     def _release(self) -> Moment:
         number, time, events = self._held.popleft()
         size = self._tracker.stages.canvas.size
-        guesses = (trail.track_at(number, time, id) for id, trail in self._trails.items())
+        guesses = (
+            trail.track_at(number, time, id)
+            for id, trail in self._trails.items()
+            if id in self._ids or not trail.is_fleeting(self._now)
+        )
         tracks = [track for track in guesses if track and is_in_view(track, size)]
         return self._publish(time, sorted(tracks, key=lambda track: track.box[1] + track.box[3]), events)
 

@@ -98,7 +98,7 @@ class Population:
         newborn: list[Figures] = []
         if is_clear and time - self._reviewed_at >= REVIEW_EVERY:
             self._reviewed_at = time
-            alive &= self._confirm(fit, seen, scale is not None)
+            alive &= self._confirm(foreground, fit, seen, scale is not None)
             if scale is not None:
                 alive &= second_looks.gather_vehicles(figures, foreground, claims, scale)
                 second_looks.refit_people(figures, foreground, fit, claims, scale)
@@ -132,7 +132,7 @@ class Population:
         figures.shared_for = (figures.shared_for + elapsed) * ~claims.alone
         return seen
 
-    def _confirm(self, fit: fitting.Fit, seen: Flags, among_people: bool) -> Flags:
+    def _confirm(self, foreground: Foreground, fit: fitting.Fit, seen: Flags, among_people: bool) -> Flags:
         """Give ids to those who have earned one. Returns all but those whose id a newcomer has taken over."""
         figures = self._figures
         doubted = (figures.id == 0) & ~figures.is_person
@@ -141,6 +141,8 @@ class Population:
         due = (figures.id == 0) & seen & (figures.seen_for >= doubt * self._settings.confirm_after)
         kept = np.ones(len(figures), np.bool_)
         for k in np.flatnonzero(due & (moved | lives.are_standing(figures, fit))):
+            if foreground.is_only_light(boxes_of(figures.state[k, :4])):
+                continue
             given = self._identities.name(figures[np.array([k])])
             kept &= figures.id != given
             figures.id[k] = given
@@ -168,7 +170,7 @@ class Population:
             unseen_for=self._time - figures.seen_at,
             strokes=strokes,
             assignment=fit.assignment,
-            occupied=surroundings[(figures.id > 0) | figures.is_person],
+            occupied=surroundings[(figures.id > 0) | (figures.is_person & (figures.seen_for < 2 * lives.STANDING_FOR))],
             settled=surroundings[settled],
             events=events,
         )

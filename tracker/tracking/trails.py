@@ -10,6 +10,8 @@ from tracker.arrays import Floats
 from tracker.kernel import kernel
 from tracker.results import Box, Track
 
+BRIEF = 0.8
+"""Seconds."""
 SPARE = 32
 """Old sightings are dropped this many at a time."""
 CARRY_BACK = 0.15
@@ -48,6 +50,12 @@ class Trail:
         if count > SPARE and self._rows[SPARE, 0] < time - 4 * self._smoothing:
             self._rows[: count - SPARE] = self._rows[SPARE:count]
             del self._numbers[:SPARE], self._tracks[:SPARE]
+
+    def is_fleeting(self, now: float) -> bool:
+        """Whether it has come and gone in an instant without getting anywhere, as a passing shadow does."""
+        first, last = self._rows[0], self._rows[len(self._numbers) - 1]
+        is_brief = bool(self._numbers) and last[0] - first[0] < BRIEF < now - last[0]
+        return bool(is_brief and np.abs(last[2:4] - first[2:4]).max() < last[4:].max())
 
     def track_at(self, number: int, time: float, id: int) -> Track | None:
         """Smoothed where the person was seen, interpolated in a gap, and carried a little way back."""
