@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from tracker.arrays import Bytes
 from tracker.background.empty_scene import piece_together
+from tracker.background.foreground import Foreground
 from tracker.background.samples import take_samples
-from tracker.background.subtraction import Background, Foreground, first_guess
+from tracker.background.subtraction import Background, first_guess
 from tracker.frame import Frame
 from tracker.picture import Canvas
 from tracker.results import Event, Track

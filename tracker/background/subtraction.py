@@ -1,13 +1,12 @@
 """Background subtraction, from a picture to its foreground."""
 
 import math
-from dataclasses import dataclass
 from typing import cast
 
 import cv2
 import numpy as np
 
-from tracker.arrays import Bytes, Flags, Floats
+from tracker.arrays import Bytes, Floats
 from tracker.background.blind_spots import BlindSpots
 from tracker.background.camera import Camera
 from tracker.background.foreground import Foreground, windows_of
@@ -94,7 +93,9 @@ class Background:
         solid = ~(ghosts | lights)
         if time - self._previous_at >= A_MOMENT:
             self._older, self._previous, self._previous_at = self._previous, picture.luma, time
-        return Foreground(picture, evidence, mask, blobs, solid, ghosts, self._older, self.blind_spots.mask, self.model)
+        return Foreground(
+            picture, evidence, mask, blobs, solid, ghosts, self._older, self.blind_spots.mask, self.model
+        )
 
     def learn(self, foreground: Foreground, occupied: Floats, settled: Floats, time: float) -> None:
         """Learn from the picture, except in the `occupied` boxes. The `settled` ones are scenery now."""
@@ -166,5 +167,3 @@ class Background:
         rows, columns = rows + window[0].start, columns + window[1].start
         self.model.luma[rows, columns] = picture.luma[rows, columns]
         self.model.chroma[:, rows // 2, columns // 2] = picture.chroma[:, rows // 2, columns // 2]
-
-

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from tracker.arrays import Bytes, Flags, Floats
-from tracker.background.subtraction import Foreground
+from tracker.background.foreground import Foreground
 from tracker.tracking import motion, things
 from tracker.tracking.claims import Claims
 from tracker.tracking.figures import Figures

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tracker.arrays import Floats
-from tracker.background.subtraction import Foreground
+from tracker.background.foreground import Foreground
 from tracker.picture import Canvas
 from tracker.tracking.perspective import fit_plane, misfit
 from tracker.tracking.scale import Scale

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.arrays import Flags, Floats, Indices
-from tracker.background.subtraction import Foreground
+from tracker.background.foreground import Foreground
 from tracker.contours.model import Strokes
 from tracker.results import Event
 from tracker.strokes import cut_strokes
@@ -170,7 +170,9 @@ class Population:
             unseen_for=self._time - figures.seen_at,
             strokes=strokes,
             assignment=fit.assignment,
-            occupied=surroundings[(figures.id > 0) | (figures.is_person & (figures.seen_for < 2 * lives.STANDING_FOR))],
+            occupied=surroundings[
+                (figures.id > 0) | (figures.is_person & (figures.seen_for < 2 * lives.STANDING_FOR))
+            ],
             settled=surroundings[settled],
             events=events,
         )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tracker.arrays import Flags
-from tracker.background.subtraction import Foreground
+from tracker.background.foreground import Foreground
 from tracker.tracking import births, motion, things
 from tracker.tracking.claims import Claims
 from tracker.tracking.figures import Figures

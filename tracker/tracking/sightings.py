@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.arrays import Floats, Ring
-from tracker.background.subtraction import Foreground
+from tracker.background.foreground import Foreground
 from tracker.picture import Canvas
 from tracker.results import State, Track
 from tracker.settings import TrackerSettings

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from tracker.arrays import Flags, Floats, Indices
-from tracker.background.subtraction import Foreground
+from tracker.background.foreground import Foreground
 from tracker.blobs import Blobs
 from tracker.tracking.claims import Claims
 from tracker.tracking.figures import Figures

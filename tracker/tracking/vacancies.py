@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.arrays import Bytes, Floats, Plane
-from tracker.background.subtraction import Foreground
+from tracker.background.foreground import Foreground
 from tracker.kernel import kernel
 from tracker.tracking.fitting import Fit
 from tracker.tracking.regions import FILLED, Owners
