@@ -61,14 +61,14 @@ def test_a_cloud_dims_only_its_own_side():
 @pytest.mark.parametrize("shift", [(0, 0), (1, 0), (-3, 2), (4, -4)])
 def test_shake_is_found_in_other_light_and_undone(shift):
     scene = tiled()
-    landmarks = Landmarks(scene.astype(np.float32), np.zeros(SHAPE, np.float32))
+    landmarks = Landmarks(scene.astype(np.float32))
     shaken = np.roll(scene, shift, axis=(1, 0))
     assert landmarks.locate((0.8 * shaken).astype(np.uint8), (0, 0), EVERYWHERE) == shift
     assert np.array_equal(steadied(grey(shaken), shift).luma[4:-4, 4:-4], scene[4:-4, 4:-4])
 
 
 def test_another_view_is_not_taken_for_shake():
-    landmarks = Landmarks(tiled().astype(np.float32), np.zeros(SHAPE, np.float32), trusted=True)
+    landmarks = Landmarks(tiled().astype(np.float32), trusted=True)
     assert landmarks.locate(cv2.resize(tiled(1)[:70, :90], SHAPE[::-1]), (0, 0), EVERYWHERE) is None
 
 
