@@ -65,8 +65,9 @@ def border_contrasts(pixels, normals, luma, background):
     x, y = ends[:, ((ends >= 0) & (ends < luma.shape[::-1])).all(axis=(0, 2))].transpose(2, 0, 1)
     now, before = luma[y, x].astype(float), background[y, x]
     change = now - before
-    contrasts = now[0] - before[1], before[0] - before[1], change[0] - change[1], change[0]
-    return np.abs(contrasts).clip(max=40).sum(axis=1)
+    old_edge = abs(before[0] - before[1])
+    contrasts = abs(now[0] - before[1]), old_edge, abs(change[0] - change[1]) - old_edge / 2, abs(change[0])
+    return np.clip(contrasts, 0, 40).sum(axis=1)
 
 
 def log_gains(luma, mean, pace, local):
