@@ -44,8 +44,9 @@ def main() -> None:
         sys.stdout, TextIOWrapper
     ):  # a name that the terminal can't show must not fail a finished job
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Our matrices are tiny: BLAS threads would only spin on the cores that the codecs need.
+    # Our arrays are small: more threads would only spin on the cores that the codecs need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     # numba and SciPy load many objects that live for ever. Searching them for cycles, again and again
     # as they load and once more at exit, would take a fifth of a short run.
     gc.set_threshold(100_000)

@@ -90,7 +90,7 @@ class Tracker:
         timed = ((float(time), _as_frame(image)) for time, image in frames)
         if (first := next(timed, None)) is None:
             return
-        canvas, background, calibration, _, _ = stages = self._set_up(first[1], first[0])
+        canvas, background, calibration, population, _ = stages = self._set_up(first[1], first[0])
         samples = take_samples(chain([first], timed), canvas, self.settings.background)
         if len(samples) < 2:
             return
@@ -101,6 +101,9 @@ class Tracker:
         calibration.refit()
         background.blind_spots.refresh(calibration.usual_height)
         background.start(background.model, start, age=end - start)
+        # Whoever is in view at the start is born now, so as to have an outline in the very first frame.
+        opening = background.subtract(samples[0].picture, start, calibration.usual_height)
+        population.advance(opening, calibration.scale, start, is_clear=True, is_blind=False)
 
     @property
     def stages(self) -> Stages:

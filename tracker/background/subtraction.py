@@ -10,7 +10,7 @@ from tracker.arrays import Bytes, Floats
 from tracker.background.blind_spots import BlindSpots
 from tracker.background.camera import Camera
 from tracker.background.foreground import Foreground, windows_of
-from tracker.background.gaussian import FOREGROUND, Gaussians, compare, learn
+from tracker.background.gaussian import BLACK, FOREGROUND, GAIN_ROWS, GREY, Gaussians, compare, learn
 from tracker.background.ghosts import find_illusions
 from tracker.background.light import Light, has_switched_colour, relit
 from tracker.background.settings import BackgroundSettings
@@ -122,8 +122,8 @@ class Background:
         grain = 2 * max(1, min(round(usual_height / HEIGHT_PER_GRAIN), 3)) + 1
         mask = cv2.blur(evidence, (grain, grain))
         cv2.threshold(mask, FOREGROUND - 1, 1, cv2.THRESH_BINARY, mask)
-        # Taller than wide, to join head and body rather than neighbours. Even sizes would shift the mask.
-        cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((2 * grain - 1, grain), np.uint8), mask)
+        # An even size would shift the mask.
+        cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((grain, grain), np.uint8), mask)
         return evidence, cast(Bytes, mask)
 
     def _blank_unknown(self, evidence: Bytes) -> None:
@@ -165,5 +165,6 @@ class Background:
         """Take the picture for the empty scene in part of a window."""
         rows, columns = np.nonzero(where)
         rows, columns = rows + window[0].start, columns + window[1].start
-        self.model.luma[rows, columns] = picture.luma[rows, columns]
-        self.model.chroma[:, rows // 2, columns // 2] = picture.chroma[:, rows // 2, columns // 2]
+        gains, half = self._light.gain[rows // GAIN_ROWS, columns], np.s_[:, rows // 2, columns // 2]
+        self.model.luma[rows, columns] = BLACK + (picture.luma[rows, columns] - BLACK) / gains
+        self.model.chroma[half] = GREY + (picture.chroma[half] - GREY) / gains

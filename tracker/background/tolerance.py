@@ -7,7 +7,7 @@ from tracker.background.settings import BackgroundSettings
 
 LUMA_FLOOR = 3.0
 """The least deviation allowed for, in grey levels: codecs flatten noise, then let it back."""
-CHROMA_FLOOR = 2.0
+CHROMA_FLOOR = 2.4
 HIGHLIGHT = 0.03
 """The deviation allowed for a brightening, as a share of the brightness."""
 

@@ -140,7 +140,7 @@ def _stroke_log_likelihood(
     sharpness = np.float32(0.5 / sigma**2)
     for i in range(count):
         pull[0, i] = pull[1, i] = pull[2, i] = 0
-    total = 0.0
+    total, product = 0.0, 1.0
     for n in range(strokes.starts[j], strokes.starts[j + 1]):
         x, y = np.float32(strokes.points[n, 0]), np.float32(strokes.points[n, 1])
         normal_x = np.float32(alignment * strokes.normals[n, 0])
@@ -164,8 +164,14 @@ def _stroke_log_likelihood(
             pull[0, i] += share * phi[i] * (x - contour[0, i])
             pull[1, i] += share * phi[i] * (y - contour[1, i])
             pull[2, i] += share * phi[i]
-        total += math.log(density) - float(least)
-    return total - float(strokes.starts[j + 1] - strokes.starts[j]) * math.log(2 * math.pi * sigma**2 * count)
+        total, product = total - float(least), product * float(density)
+        if product > 1e100:  # a logarithm costs as much as the rest, so take few
+            total, product = total + math.log(product), 1.0
+    return (
+        total
+        + math.log(product)
+        - float(strokes.starts[j + 1] - strokes.starts[j]) * math.log(2 * math.pi * sigma**2 * count)
+    )
 
 
 @subkernel

@@ -59,7 +59,7 @@ class Calibration:
         """Take specimens, the less often the more there are, and refit when enough are new."""
         if time < self._next_study or not self._is_wanted:
             return
-        is_full = len(self._specimens) == MOST_SPECIMENS
+        wanted = SPECIMENS_PER_PICTURE if len(self._specimens) < MOST_SPECIMENS / 3 else 1
         self._next_study = time + 0.1 + 0.35 * len(self._specimens) / MOST_SPECIMENS
         blobs = foreground.blobs
         heights = blobs.boxes[:, 3] - blobs.boxes[:, 1]
@@ -70,7 +70,7 @@ class Calibration:
         travelling = candidates[
             self._travellers.among(blobs.boxes[candidates], blobs.areas[candidates], time)
         ]
-        for blob in self._random.permutation(travelling)[: 1 if is_full else SPECIMENS_PER_PICTURE].tolist():
+        for blob in self._random.permutation(travelling)[:wanted].tolist():
             self._specimens.append(Specimen.of(blobs, blob))
             self._fresh += 1
         if self._fresh >= max(3, len(self._specimens) / 4):

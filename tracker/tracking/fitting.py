@@ -17,13 +17,13 @@ from tracker.tracking.shapes import POINTS, evenly_spaced, placed, unplaced
 # Lengths are in units of a figure's size.
 PERIMETER = 2.8
 REACH = 0.15
-MOVING_SIGMAS, BENDING_SIGMAS = (0.045, 0.03), (0.06, 0.035)
+MOVING_SIGMA, BENDING_SIGMAS = 0.04, (0.06, 0.035)
 MOVING_ALIGNMENT, BENDING_ALIGNMENT = 3.0, 2.0
 EDGE_DEVIATION = 0.075
 """Wider than edges really stray, since neighbouring points stray together."""
-WARMTH = 0.7
+WARMTH = 0.85
 """How much of its last deformation a contour starts with. Below 1, points can't drift round it for ever."""
-GAINS = Gains(tension=0.01, stiffness=0.3, memory=0.03, interaction=0.02, interaction_range=0.5)
+GAINS = Gains(tension=0.03, stiffness=0.3, memory=0.03, interaction=0.1, interaction_range=0.5)
 SCORING = regions.Scoring()
 
 
@@ -83,9 +83,8 @@ class _Sweeps:
         """Change `poses`, and return the information that the strokes gave about them."""
         edge_precision = ((EDGE_DEVIATION * self._sizes[:, None]) ** -2).repeat(POINTS, axis=1)
         moving = Poses(shapes, poses, poses.copy(), precision, edge_precision, np.empty(precision.shape))
-        for sigma in MOVING_SIGMAS:
-            np.maximum(sigma * self._sizes, 1.0, out=self._snakes.sigma)
-            cem.sweep_poses(self._snakes, self._strokes, self._pairs, MOVING_ALIGNMENT, moving, self._scratch)
+        np.maximum(MOVING_SIGMA * self._sizes, 1.0, out=self._snakes.sigma)
+        cem.sweep_poses(self._snakes, self._strokes, self._pairs, MOVING_ALIGNMENT, moving, self._scratch)
         return moving.information
 
     def deform(self, shapes: Floats, outlines: Floats, poses: Floats) -> Floats:

@@ -12,11 +12,12 @@ HIDDEN_PATIENCE, OPEN_PATIENCE, NEWBORN_PATIENCE = 1.5, 0.8, 0.1
 # What counts as a new place, in the figure's own size. Among people an odd shape is more often a scrap.
 PERSON_STEP, THING_STEP, ODD_THING_STEP = 0.12, 0.2, 1.0
 STANDING_FOR = 1.5
+LEAST_SEEN = 0.14
 
 
 def are_seen(figures: Figures, fit: Fit, smallest: float) -> Flags:
     """Someone known may be only glimpsed; a newcomer must explain what nobody else does."""
-    plain = fit.filled > np.maximum(0.22, 0.45 * fit.in_sight)
+    plain = fit.filled > np.maximum(LEAST_SEEN, 0.45 * fit.in_sight)
     glimpsed = (fit.its_own > 0.15) & (fit.filled > 0.2 * fit.in_sight)
     sizeable = is_sizeable(figures.state[:, 2], figures.state[:, 3], smallest)
     return sizeable & np.where(figures.id > 0, plain | glimpsed, plain & (fit.its_own > 0.25))

@@ -74,7 +74,7 @@ class Population:
         """Contours are born only if the picture `is_clear`, and none dies unseen while it `is_blind`."""
         if time - self._time > max(self._settings.forget_after, 2.0):
             self.clear()
-        elapsed, self._time = min(time - self._time, 2.0), time
+        elapsed, self._time = max(0.0, min(time - self._time, 2.0)), time
         figures = self._figures
         view = regions.View(*foreground.picture, foreground.mask, foreground.blind)
 

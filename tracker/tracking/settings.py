@@ -31,7 +31,7 @@ class TrackingSettings(Options, frozen=True):
     """Seconds after which something that has stopped moving becomes background."""
     most_contours: Annotated[int, msgspec.Meta(ge=1, le=10_000)] = 500
     """No contour is born beyond this many; a `crowded` event says so."""
-    stroke_length: Positive = 0.12
+    stroke_length: Positive = 0.14
     """The length of a stroke, in heights. Shorter strokes let people who touch be told apart."""
 
 
