@@ -19,7 +19,7 @@ zones: {}
 # What differs from the empty scene, and how quickly that scene is relearned.
 background:
   # Standard deviations by which a pixel must differ to be foreground. Lower it for faint people.
-  threshold: 2.8
+  threshold: 2.6
   # Seconds over which the empty scene is averaged.
   memory: 5.0
   # Darkening up to this share of the brightness, with no change of colour, is taken for shadow.
@@ -41,7 +41,7 @@ tracking:
   # The size of the smallest thing to follow, as a share of the picture's height.
   smallest: 0.03
   # How much someone's speed may change in a second, in their own heights per second.
-  agility: 0.6
+  agility: 0.55
   # Seconds for which something must be seen, and move, before it gets an id.
   confirm_after: 0.35
   # Seconds for which someone who is out of sight keeps their id.
@@ -51,7 +51,7 @@ tracking:
   # No contour is born beyond this many; a `crowded` event says so.
   most_contours: 500
   # The length of a stroke, in heights. Shorter strokes let people who touch be told apart.
-  stroke_length: 0.12
+  stroke_length: 0.14
 
 # Correcting a file's tracks with what the next frames show.
 hindsight:

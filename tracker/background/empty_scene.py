@@ -23,7 +23,7 @@ SAME = 8
 ALIKE = 20
 MOVING_VOTE = 0.25
 WIDEST_DEVIATION = 25
-RESTLESS_COLOUR_COST = 1.4
+RESTLESS_COLOUR_COST = 1.8
 MOTION_COST = 4
 POOL = 7
 """Thumbnail pixels across which a choice is shared, so that a body is kept or dropped whole."""

@@ -6,7 +6,7 @@ from tracker.options import NonNegative, Options, Positive, Share
 class BackgroundSettings(Options, frozen=True):
     """What differs from the empty scene, and how quickly that scene is relearned."""
 
-    threshold: Positive = 2.8
+    threshold: Positive = 2.6
     """Standard deviations by which a pixel must differ to be foreground. Lower it for faint people."""
     memory: Positive = 5.0
     """Seconds over which the empty scene is averaged."""

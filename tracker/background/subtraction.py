@@ -28,7 +28,7 @@ LEARN_EVERY = 0.29
 A_MOMENT = 0.09
 TOTAL_CHANGE = 0.5
 """When this share of the open scene is foreground, it is the light that has changed."""
-HEIGHT_PER_GRAIN = 60
+HEIGHT_PER_GRAIN = 75
 
 
 def first_guess(picture: Picture) -> Gaussians:

@@ -16,6 +16,6 @@ def tolerance_for(model: Gaussians, settings: BackgroundSettings) -> Tolerance:
     threshold, shadow_depth = settings.threshold, settings.shadow_depth
     if model.chroma[:, ::4, ::4].std() < 0.5:
         # In grey, luma alone must find people, and nothing tells a shadow from a dark coat.
-        threshold, shadow_depth = 0.82 * threshold, shadow_depth / 2
+        threshold, shadow_depth = 0.88 * threshold, shadow_depth / 2
     deviations = np.array([LUMA_FLOOR, CHROMA_FLOOR, shadow_depth / threshold, HIGHLIGHT], np.float32)
     return Tolerance(np.float32(threshold), *deviations**2)

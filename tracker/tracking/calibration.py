@@ -29,7 +29,7 @@ GROUP_WEIGHT = 0.5
 LEAST_EXPLAINED = 0.2
 """The share of the specimens, by height, that a scale must account for."""
 ASPECT_QUANTILE = 0.33
-REACH_BELOW = 0.7
+REACH_BELOW = 0.75
 """The scale is trusted down to this share of the smallest people that it was learned from."""
 
 

@@ -21,7 +21,7 @@ class TrackingSettings(Options, frozen=True):
 
     smallest: Share = 0.03
     """The size of the smallest thing to follow, as a share of the picture's height."""
-    agility: Positive = 0.6
+    agility: Positive = 0.55
     """How much someone's speed may change in a second, in their own heights per second."""
     confirm_after: NonNegative = 0.35
     """Seconds for which something must be seen, and move, before it gets an id."""

@@ -17,7 +17,7 @@ STEP = 0.06
 """Between the places tried, in heights."""
 OVERRUN_COST = 0.3
 LEAST_NEW = 0.4
-MOST_EMPTY_PER_NEW = 0.6
+MOST_EMPTY_PER_NEW = 0.7
 MOST_OVERRUN = 0.6
 
 
