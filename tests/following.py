@@ -46,13 +46,14 @@ class Followed:
             0
         ][0]
 
-    def kept(self, person, start=0.0, end=np.inf):
+    def kept(self, person, start=0.0, end=np.inf, overlap=0.4):
         """The share of the person's frames in which their usual id is on them."""
         id = self.id_of(person, start, end)
         return np.mean(
             [
                 any(
-                    track.id == id and box_iou(track.box, shot.boxes[person]) > 0.4 for track in moment.tracks
+                    track.id == id and box_iou(track.box, shot.boxes[person]) > overlap
+                    for track in moment.tracks
                 )
                 for shot, moment in zip(self.shots, self.moments, strict=True)
                 if person in shot.boxes and start <= shot.time < end

@@ -46,8 +46,10 @@ def test_an_empty_scene_stays_empty(name, online):
 def test_a_walker_keeps_their_id(name, online):
     result = follow(Scene([WALKER], effects=[DISTURBANCES[name]], seconds=8), online=online)
     assert len(result.ids) == 1
-    assert result.kept(1, start=2) > 0.85
-    assert result.kept(1, start=6) == 1
+    # In infrared these trousers are the grey of the ground, so only the upper half can be boxed.
+    overlap = 0.25 if name == "infrared" else 0.4
+    assert result.kept(1, start=2, overlap=overlap) > 0.85
+    assert result.kept(1, start=6, overlap=overlap) == 1
 
 
 @pytest.mark.parametrize("until", [2, 6])

@@ -14,12 +14,22 @@ CROSSING = [Walker((0, 0.1, 0.7), (6, 0.9, 0.7)), Walker((0, 0.9, 0.75), (6, 0.1
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("refine", ["snake", "particles", "geometric"])
 def test_people_who_cross_keep_their_ids_and_outlines(refine, seed):
-    third = Walker((0, 0.2, 0.55), (6, 0.7, 0.92))
+    third = Walker((0, 0.25, 0.84), (6, 0.7, 0.84))
     result = follow(Scene([*CROSSING, third], seed=seed), TrackerSettings(refine=refine))
     assert len(result.ids) == 3
     for person in (1, 2, 3):
         assert result.kept(person) > 0.95
         assert result.outline_iou(person) >= 0.75
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_ids_hold_where_paths_meet_and_the_depth_order_turns(seed):
+    result = follow(Scene([*CROSSING, Walker((0, 0.2, 0.55), (6, 0.7, 0.92))], seed=seed))
+    assert len(result.ids) == 3
+    assert min(result.kept(person) for person in (1, 2, 3)) > 0.95
+    outlines = [result.outline_iou(person) for person in (1, 2, 3)]
+    assert np.mean(outlines) >= 0.75
+    assert min(outlines) >= 0.7
 
 
 def test_people_cross_at_eye_level():

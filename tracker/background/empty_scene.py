@@ -112,7 +112,7 @@ def _variance(planes: Sequence[Bytes], mean: Plane) -> Plane:
     # Sway: leaves and ripples keep changing, and only to their neighbours' colours.
     contrast = cv2.morphologyEx(centre, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     residuals = [cast(Bytes, cv2.absdiff(plane, centre)) for plane in planes]
-    sway = np.minimum(np.minimum(_quantile(residuals, 0.6), _quantile(changes, 0.6)), contrast // 3)
+    sway = np.minimum(np.minimum(_quantile(residuals, 0.6), _quantile(changes, 0.6)), contrast // 2)
     return cast(
         Plane, cv2.resize(np.maximum(np.minimum(noise, WIDEST_DEVIATION), sway) ** 2, mean.shape[::-1])
     )

@@ -47,7 +47,11 @@ def relit(mean: Plane, plane: Bytes, seen: Bytes) -> Plane:
         return mean
     old, new = mean[::4, ::4][where], plane[::4, ::4][where].astype(np.float32)
     slope = np.mean((old - old.mean()) * (new - new.mean())) / (old.var() + 1)
-    return cast(Plane, np.where(seen > 0, plane, new.mean() + slope * (mean - old.mean())).astype(np.float32))
+    guess = (new.mean() + slope * (mean - old.mean())).astype(np.float32)
+    # A lamp lights unevenly, so the guess is mended by what it gets wrong nearby.
+    weight, reach = (seen > 0).astype(np.float32), (len(mean) // 8 | 1,) * 2
+    nearby = cv2.blur((plane - guess) * weight, reach) / (cv2.blur(weight, reach) + 1e-3)
+    return cast(Plane, np.where(seen > 0, plane, guess + nearby).astype(np.float32))
 
 
 @kernel

@@ -64,7 +64,7 @@ class Calibration:
         blobs = foreground.blobs
         heights = blobs.boxes[:, 3] - blobs.boxes[:, 1]
         whole = foreground.solid & ~blobs.touch_edge(foreground.mask.shape)
-        usable = whole & (heights >= self._smallest) & (blobs.areas > THINNEST_PERSON * heights**2)
+        usable = whole & (heights >= 1.3 * self._smallest) & (blobs.areas > THINNEST_PERSON * heights**2)
         candidates = np.flatnonzero(usable)
         candidates = candidates[np.argsort(-blobs.areas[candidates])[:MOST_CANDIDATES]]
         travelling = candidates[

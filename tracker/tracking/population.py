@@ -23,6 +23,8 @@ from tracker.tracking.shapes import boxes_of, size_of
 LOST_AFTER = 0.25
 REVIEW_EVERY = 0.15
 """Seconds between searches for newcomers and for contours that have gone wrong."""
+SMALLEST_THING = 1.6
+"""A speck with no known shape must grow to this many times the smallest size to get an id."""
 CROWDED_EVERY = 60.0
 COLOUR_MEMORY = 1.0
 """Seconds."""
@@ -135,10 +137,11 @@ class Population:
     def _confirm(self, foreground: Foreground, fit: fitting.Fit, seen: Flags, among_people: bool) -> Flags:
         """Give ids to those who have earned one. Returns all but those whose id a newcomer has taken over."""
         figures = self._figures
-        doubted = (figures.id == 0) & ~figures.is_person
+        doubted = self._may_be_clutter()
         doubt = np.where(doubted, self._clutter.doubt(figures, self._time), 1.0) if doubted.any() else 1.0
         moved = lives.distances_moved(figures, among_people, self._smallest) > doubt
         due = (figures.id == 0) & seen & (figures.seen_for >= doubt * self._settings.confirm_after)
+        due &= figures.is_person | (figures.sizes > SMALLEST_THING * self._smallest)
         kept = np.ones(len(figures), np.bool_)
         for k in np.flatnonzero(due & (moved | lives.are_standing(figures, fit))):
             if foreground.is_only_light(boxes_of(figures.state[k, :4])):
@@ -149,6 +152,11 @@ class Population:
         moved &= figures.id > 0
         figures.origin[moved], figures.moved_at[moved] = boxes_of(figures.poses[moved]), self._time
         return kept
+
+    def _may_be_clutter(self) -> Flags:
+        """Any scrap can pass for a person who is only a few pixels tall."""
+        figures = self._figures
+        return (figures.id == 0) & ~(figures.is_person & (figures.state[:, 3] > 2 * self._smallest))
 
     def _census(self, fit: fitting.Fit, strokes: Strokes, alive: Flags, settled: Flags) -> Census:
         figures, events = self._figures, []
@@ -178,7 +186,7 @@ class Population:
         )
 
     def _renew(self, alive: Flags, newborn: list[Figures]) -> None:
-        if (stillborn := ~alive & (self._figures.id == 0) & ~self._figures.is_person).any():
+        if (stillborn := ~alive & self._may_be_clutter()).any():
             self._clutter.note(self._figures[stillborn], self._time)
         if newborn or not alive.all():
             self._figures = Figures.joined([self._figures[alive], *newborn])

@@ -7,6 +7,7 @@ import pytest
 
 from tracker import Event, Hindsight, Track, TrackerSettings
 from tracker.tracking.sightings import Sighting
+from tracker.tracking.trails import Trail
 
 RING = np.array([[0.0, 0], [5, 0], [0, 5]])
 
@@ -98,3 +99,14 @@ def test_frames_are_held_back_within_limits_with_their_events(size, lag, held):
     assert [moment.events for moment in moments + hindsight.finish()] == [
         (Event("tick", n / 32),) for n in range(100)
     ]
+
+
+@pytest.mark.parametrize(
+    ("seconds", "speed", "fleeting"), [(0.5, 10, True), (2.0, 10, False), (0.5, 200, False)]
+)
+def test_only_a_brief_track_that_goes_nowhere_is_fleeting(seconds, speed, fleeting):
+    trail = Trail(smoothing=0.3)
+    for number in range(round(10 * seconds) + 1):
+        trail.add(number, number / 10, Track(1, (speed * number / 10, 0, 20, 60), (), 1.0))
+    assert not trail.is_fleeting(now=seconds)
+    assert trail.is_fleeting(now=seconds + 1) == fleeting
