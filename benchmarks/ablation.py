@@ -15,7 +15,8 @@ from benchmarks.sequences import Sequence, sequence, sequences
 from benchmarks.tables import table
 from pipelines import load_settings
 from pipelines.cli import main as snaketrack
-from tracker import Tracker
+from tracker import Track, Tracker
+from tracker.raster import fill
 from tracker.tracking.regions import Scoring
 
 BACKGROUND, TRACKING = "tracker.background", "tracker.tracking"
@@ -54,13 +55,21 @@ SHORT_MASKS = ("corridor", "hall-monitor")
 
 
 def disturbed_scenes() -> list[list[scenes.Shot]]:
-    """One walker in each, so each should give one id."""
+    """One walker in each."""
     walker = scenes.Walker((0.5, -0.05, 0.75), (8, 0.95, 0.75))
-    effects = [scenes.Exposure(4, gain=0.6), scenes.Shake(reach=0.02), scenes.Rain(), scenes.Ripples()]
-    props = [scenes.Crate(0.3, 0.6, until=2), scenes.Pole(0.6, 0.85, width=1.2)]
-    return [list(scenes.Scene([walker], effects=[effect], seconds=8)) for effect in effects] + [
-        list(scenes.Scene([walker], props=[prop], seconds=8)) for prop in props
+    effects = [
+        scenes.Exposure(4, gain=0.6),
+        scenes.Shake(reach=0.02),
+        scenes.Bump(3),
+        scenes.Ripples(reach=0.012),
     ]
+    props = [scenes.Crate(0.3, 0.6, until=2), scenes.Pole(0.6, 0.85, width=1.2)]
+    disturbances = [{"effects": [effect]} for effect in effects] + [{"props": [prop]} for prop in props]
+    return [list(scenes.Scene([walker], seconds=8, **disturbance)) for disturbance in disturbances]
+
+
+def crowded_scene() -> list[scenes.Shot]:
+    return list(scenes.Scene(scenes.crowd(10, seconds=8), seconds=8))
 
 
 def score(clip: Sequence, overrides: list[str]) -> dict[str, float]:
@@ -73,24 +82,38 @@ def score(clip: Sequence, overrides: list[str]) -> dict[str, float]:
         return clip.judge(Path(export))
 
 
-def extra_ids(shots: list[scenes.Shot], overrides: list[str]) -> int:
+def online(shots: list[scenes.Shot], overrides: list[str]) -> list[list[Track]]:
     tracker = Tracker(load_settings(overrides=overrides))
-    return abs(len({track.id for shot in shots for track in tracker.update(shot.image, shot.time)}) - 1)
+    return [tracker.update(shot.image, shot.time) for shot in shots]
 
 
-def row(name: str, rendered: list[list[scenes.Shot]]) -> list[object]:
+def wrong_ids(shots: list[scenes.Shot], overrides: list[str]) -> int:
+    return abs(len({track.id for tracks in online(shots, overrides) for track in tracks}) - 1)
+
+
+def outline_iou(shots: list[scenes.Shot], overrides: list[str]) -> float:
+    """Of each outline with the visible mask of the person that it covers most."""
+    scores = []
+    for shot, tracks in zip(shots, online(shots, overrides), strict=True):
+        for ours in (fill(track.outline, shot.labels.shape[::-1]) for track in tracks if track.outline):
+            truth = shot.labels == np.bincount(shot.labels[ours], minlength=2)[1:].argmax() + 1
+            scores.append((ours & truth).sum() / max((ours | truth).sum(), 1))
+    return fmean(scores)
+
+
+def row(name: str, disturbed: list[list[scenes.Shot]], crowded: list[scenes.Shot]) -> list[object]:
     changes = WITHOUT[name]
     overrides = [f"{key}={value}" for key, value in changes.items() if not key.startswith("tracker.")]
     with ExitStack() as stack:
         for target in filter(lambda key: key.startswith("tracker."), changes):
             stack.enter_context(patch(target, changes[target]))
         hota = [score(clip, overrides)["HOTA"] for clip in sequences("tracking")]
-        outlines = fmean(score(sequence(clip), overrides)["F"] for clip in SHORT_MASKS)
-        extra = sum(extra_ids(shots, overrides) for shots in rendered)
-    return [name, *(f"{value:.1f}" for value in (*hota, fmean(hota))), f"{outlines:.3f}", extra]
+        masks = fmean(score(sequence(clip), overrides)["F"] for clip in SHORT_MASKS)
+        wrong, iou = sum(wrong_ids(shots, overrides) for shots in disturbed), outline_iou(crowded, overrides)
+    return [name, *(f"{value:.1f}" for value in (*hota, fmean(hota))), f"{masks:.3f}", wrong, f"{iou:.3f}"]
 
 
 if __name__ == "__main__":
-    rendered = disturbed_scenes()
-    header = ["Without", *(clip.name for clip in sequences("tracking")), "Mean HOTA", "F", "Wrong ids"]
-    print(table(header, [row(name, rendered) for name in sys.argv[1:] or WITHOUT]))
+    rendered = disturbed_scenes(), crowded_scene()
+    header = ["Without", *(clip.name for clip in sequences("tracking")), "Mean HOTA", "F", "Wrong ids", "IoU"]
+    print(table(header, [row(name, *rendered) for name in sys.argv[1:] or WITHOUT]))

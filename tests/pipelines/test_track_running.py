@@ -41,7 +41,7 @@ declare = tracker.kernel.kernel
 def uncompiled(function):
     function.stats = declare(function).stats
     return function
-tracker.kernel.kernel = uncompiled
+tracker.kernel.kernel = tracker.kernel.subkernel = uncompiled
 from pipelines.cli import main
 main()
 """

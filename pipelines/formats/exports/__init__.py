@@ -2,4 +2,4 @@
 
 FORMATS = ("mot", "masks", "csv", "mots", "coco", "cvat", "yolo")
 DEFAULT_LABEL = "person"
-DEFAULT_MEAN_IOU = 0.81
+DEFAULT_MEAN_IOU = 0.8

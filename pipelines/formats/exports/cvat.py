@@ -119,13 +119,13 @@ class _TrackWriter:
 
     def _advance(self) -> None:
         polygons, masks = [shape.polygon for shape in self._waiting], [shape.mask for shape in self._waiting]
-        span = self._keyframer.next_span(polygons, masks)
-        for place, shape in enumerate(self._waiting[:span]):
-            self._write(shape, shape.frame, keyframe=place == 0)
-        del self._waiting[:span]
+        keyframes = self._keyframer.choose(polygons, masks)
+        for place, shape in enumerate(self._waiting[:-1]):
+            self._write(shape, shape.frame, keyframe=place in keyframes)
+        del self._waiting[:-1]
 
     def _leave_view(self) -> None:
-        while len(self._waiting) > 1:
+        if len(self._waiting) > 1:
             self._advance()
         last = self._waiting.pop()
         self._write(last, last.frame, keyframe=True)

@@ -1,6 +1,6 @@
 """Chooses the few shapes of a track from which CVAT's own interpolation gives back the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from math import dist, inf
 
@@ -9,9 +9,11 @@ import numpy as np
 from tracker.arrays import Floats, Ring
 from tracker.raster import Patch, fill_patch
 
-_SPANS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32, 48, 64, 100)
+_SPANS = (2, 3, 4, 5, 6, 12, 24, 48, 96)
 LONGEST_SPAN = _SPANS[-1]
-_PATIENCE = 3
+_EVERYWHERE = 6
+"""Longer spans are tried only from multiples of themselves, which keeps the search linear."""
+_PATIENCE = 2
 """Spans that may fail in a row before the search ends: a walker's shape comes round again with each step."""
 
 
@@ -57,26 +59,45 @@ class Interpolation:
 class Keyframer:
     """Spaces one track's keyframes so that the shapes between them match their masks.
 
-    Their mean IoU is at least `mean_iou`, and none falls short of 1 by over half as much again.
+    Their mean IoU is at least `mean_iou`, and none falls short of 1 by over twice as much.
     """
 
     def __init__(self, size: tuple[int, int], mean_iou: float) -> None:
-        self._size, self._mean_iou, self._least_iou = size, mean_iou, 1 - 1.5 * (1 - mean_iou)
+        self._size, self._mean_iou, self._least_iou = size, mean_iou, 2 * mean_iou - 1
         self._surplus = 0.0
         """By how much the shapes so far have beaten the mean, in all. Later ones may use it up."""
 
-    def next_span(self, polygons: Sequence[Ring], masks: Sequence[Patch]) -> int:
-        """Choose the keyframe after `polygons[0]`, and return its place."""
-        reach = min(len(polygons) - 1, LONGEST_SPAN)
-        best, best_surplus, failures = 1, 0.0, 0
-        for span in [*(span for span in _SPANS if span < reach), reach]:
-            surplus = self._surplus_of(Interpolation(polygons[0], polygons[span]), masks[1:span])
-            if self._surplus + surplus >= 0:
-                best, best_surplus, failures = span, surplus, 0
-            elif (failures := failures + 1) == _PATIENCE:
-                break
-        self._surplus += best_surplus
-        return best
+    def choose(self, polygons: Sequence[Ring], masks: Sequence[Patch]) -> set[int]:
+        """The fewest places to keep, besides the last. A greedy choice would miss a walker's rhythm."""
+        count = len(polygons)
+        # The greatest surplus with which each place is reached in each number of spans, and from where.
+        surpluses, origins = np.full((count, count), -inf), np.zeros((count, count), int)
+        surpluses[0, 0] = self._surplus
+        for start in range(count - 1):
+            for end, surplus in self._spans_from(start, polygons, masks):
+                reached = surpluses[start, :-1] + surplus
+                better = reached > surpluses[end, 1:]
+                surpluses[end, 1:][better], origins[end, 1:][better] = reached[better], start
+        spans = int(np.argmax(surpluses[-1] >= 0))
+        self._surplus, places = surpluses[-1, spans], [count - 1]
+        for left in range(spans, 0, -1):
+            places.append(int(origins[places[-1], left]))
+        return set(places[1:])
+
+    def _spans_from(
+        self, start: int, polygons: Sequence[Ring], masks: Sequence[Patch]
+    ) -> Iterator[tuple[int, float]]:
+        yield start + 1, 0.0
+        failures = 0
+        for span in _SPANS:
+            end = min(start + span, len(polygons) - 1)
+            if span > _EVERYWHERE and start % span:
+                continue
+            surplus = self._surplus_of(Interpolation(polygons[start], polygons[end]), masks[start + 1 : end])
+            failures = 0 if surplus > -inf else failures + 1
+            yield end, surplus
+            if failures == _PATIENCE or end == len(polygons) - 1:
+                return
 
     def _surplus_of(self, between: Interpolation, masks: Sequence[Patch]) -> float:
         span, surplus = len(masks) + 1, 0.0

@@ -76,7 +76,7 @@ def test_boxes_come_back(folder, read_back):
 def test_cvats_interpolation_stays_within_the_tolerance(folder):
     ious = judge_keyframes(folder, folder.parent / "cvat" / "annotations.xml").ious
     assert mean(ious) >= DEFAULT_MEAN_IOU
-    assert min(ious) >= 0.71  # 0.715, but for vertices that rounding decides to keep or thin out
+    assert min(ious) >= 0.59  # 0.6, but for vertices that rounding decides to keep or thin out
 
 
 @pytest.mark.parametrize(
