@@ -9,7 +9,7 @@ import numpy as np
 from tracker.arrays import Floats, Ring
 from tracker.raster import Patch, fill_patch
 
-_SPANS = (2, 3, 4, 5, 6, 12, 24, 48, 96)
+_SPANS = (2, 3, 4, 5, 6, 8, 12, 16, 24, 48, 96)
 LONGEST_SPAN = _SPANS[-1]
 _EVERYWHERE = 6
 """Longer spans are tried only from multiples of themselves, which keeps the search linear."""
