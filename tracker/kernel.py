@@ -30,7 +30,8 @@ def kernel(function: Function) -> Function:
 
 def subkernel(function: Function) -> Function:
     """A function that only kernels call. Having no way in from Python, it compiles much faster."""
-    return cast(Function, njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    options = _OPTIONS | {"no_cpython_wrapper": True}
+    return cast(Function, njit(**options)(function))
 
 
 def is_compiled() -> bool:

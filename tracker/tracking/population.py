@@ -156,7 +156,8 @@ class Population:
     def _may_be_clutter(self) -> Flags:
         """Any scrap can pass for a person who is only a few pixels tall."""
         figures = self._figures
-        return (figures.id == 0) & ~(figures.is_person & (figures.state[:, 3] > 2 * self._smallest))
+        is_tall: Flags = figures.state[:, 3] > 2 * self._smallest
+        return np.asarray((figures.id == 0) & ~(figures.is_person & is_tall))
 
     def _census(self, fit: fitting.Fit, strokes: Strokes, alive: Flags, settled: Flags) -> Census:
         figures, events = self._figures, []
