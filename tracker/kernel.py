@@ -30,7 +30,7 @@ def kernel(function: Function) -> Function:
 
 def subkernel(function: Function) -> Function:
     """A function that only kernels call. Having no way in from Python, it compiles much faster."""
-    options = _OPTIONS | {"no_cpython_wrapper": True}
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
     return cast(Function, njit(**options)(function))
 
 
