@@ -1,9 +1,6 @@
 """The `snaketrack` command. Each subcommand is a module of `pipelines.commands`."""
 
-import atexit
 import errno
-import gc
-import os
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -12,6 +9,7 @@ from typing import Any, cast
 import click
 
 from pipelines.errors import Failure, explain
+from pipelines.startup import tune_process
 
 COMMANDS = ("track", "demo", "live", "segment", "batch", "export", "report", "render", "review")
 
@@ -44,10 +42,4 @@ def main() -> None:
         sys.stdout, TextIOWrapper
     ):  # a name that the terminal can't show must not fail a finished job
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Our arrays are small: more threads would only spin on the cores that the codecs need.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
-    # numba and SciPy load many objects that live for ever. Searching them for cycles, again and again
-    # as they load and once more at exit, would take a fifth of a short run.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    tune_process()

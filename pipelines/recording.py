@@ -1,5 +1,6 @@
-"""The writing half of the stream: results into a run folder, on a thread of its own."""
+"""The writing half of the stream: results into a run folder, and pictures to a thread of their own."""
 
+import operator
 from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import datetime
@@ -15,13 +16,13 @@ from pipelines.formats.manifest import Manifest
 from pipelines.formats.writer import RunWriter
 from pipelines.stream import Result
 from pipelines.threads import QUEUE_LENGTH, Worker
-from pipelines.video.overlay import Overlay
 from pipelines.video.picture import Picture
 from pipelines.video.settings import VideoSettings
 from pipelines.video.writer import VideoShape, VideoWriter
 from tracker.results import Event
 
 if TYPE_CHECKING:
+    from pipelines.video.overlay import Overlay
     from tracker import Tracker
 
 
@@ -37,7 +38,7 @@ class Recording:
         folder: Path,
         manifest: Manifest,
         *,
-        overlay: Overlay | None = None,
+        overlay: "Overlay | None" = None,
         video: tuple[VideoShape, VideoSettings] | None = None,
         show: Callable[[Picture], None] | None = None,
         overwrite: bool = False,
@@ -52,15 +53,21 @@ class Recording:
             self._video = video and self._writing.enter_context(VideoWriter(folder / layout.VIDEO, *video))
             self._worker = self._writing.enter_context(Worker("writer", backlog))
             self._opened = opened.pop_all()
+        # Handing a row to another thread costs more than writing it, but a camera can't wait for a slow disk.
+        self._do: Callable[[Callable[[], object]], object] = (
+            self._worker.do if manifest.live else operator.call
+        )
         self.manifest = self._run.manifest
         """The caller counts dropped and damaged frames here."""
 
     def write(self, result: Result) -> None:
-        self._worker.do(partial(self._write, result))
+        self._do(partial(self._run.write, result.moment, result.clock))
+        if result.picture is not None:
+            self._worker.do(partial(self._film, result.picture, result))
 
     def write_event(self, event: Event, clock: datetime | None = None) -> None:
         """Record an event that belongs to no frame."""
-        self._worker.do(partial(self._run.write_event, event, clock))
+        self._do(partial(self._run.write_event, event, clock))
 
     def save_scene(self, tracker: "Tracker") -> None:
         """Keep what the tracker has learned so far, and its picture of the empty scene."""
@@ -72,7 +79,7 @@ class Recording:
                 draft.write_bytes(cv2.imencode(".jpg", image)[1].tobytes())
             self._run.save_manifest()
 
-        self._worker.do(save)
+        self._do(save)
 
     def finish(self) -> None:
         """Wait for all to be written, and mark the run as finished."""
@@ -90,10 +97,7 @@ class Recording:
     ) -> None:
         self._opened.__exit__(kind, failure, trace)
 
-    def _write(self, result: Result) -> None:
-        self._run.write(result.moment, result.clock)
-        if (picture := result.picture) is None:
-            return
+    def _film(self, picture: Picture, result: Result) -> None:
         if self._overlay is not None:
             self._overlay.draw(picture, result.moment.tracks, result.counts)
         if self._video is not None:

@@ -1,41 +1,31 @@
 """The main job: recorded footage in, a run folder out."""
 
-import ctypes
-import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import chain, takewhile
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-import av
 import msgspec
 
 from pipelines.errors import Failure
 from pipelines.folders import new_folder
 from pipelines.formats import layout
 from pipelines.formats.manifest import Manifest, Source
+from pipelines.opening import open_stream
 from pipelines.progress import Progress
 from pipelines.recording import Recording
 from pipelines.settings import Settings
-from pipelines.stream import Result, Stream
+from pipelines.stream import Result, Stream, make_counter
 from pipelines.summary import Summary
 from pipelines.threads import read_ahead
+from pipelines.video.diagnostics import Diagnostics
 from pipelines.video.files import Losses
 from pipelines.video.footage import Footage
-from pipelines.video.overlay import Overlay
-from pipelines.video.picture import Conformer, Picture
-from pipelines.video.writer import VideoShape, VideoWriter
-from tracker.kernel import is_compiled
-
-if TYPE_CHECKING:
-    from tracker import Tracker
-
-FIRST_RUN = "Compiling the tracker for this computer. That takes up to half a minute, on the first run only."
+from pipelines.video.picture import Picture
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -71,11 +61,9 @@ def track_files(
     if folder is not None:
         layout.check_free(folder, options.overwrite)
     footage = Footage(inputs, options.fps, options.start_clock)
-    stream = Stream(settings, footage.size, online=options.online, keep_pictures=options.video)
-    if not is_compiled():
-        progress.note(FIRST_RUN)
-    if not options.online:
-        _look_ahead(stream.tracker, footage, options, stop)
+    make_counter(settings, footage.size)  # a line outside the picture is refused before any waiting
+    ahead = None if options.online else footage.pictures(options.start, options.end, skim=True)
+    stream = open_stream(ahead, footage.size, settings, options.video, stop, progress)
     if stop.is_set():
         raise Failure("stopped before the first frame; nothing was written")
 
@@ -85,12 +73,12 @@ def track_files(
         pictures = _at_least_one(stack.enter_context(read_ahead(reading)), inputs)
         summary = Summary(folder or new_folder(inputs[0].resolve().stem))
         recording = stack.enter_context(_recording(summary.folder, footage, stream, settings, options))
-        diagnostics = _Diagnostics(summary.folder, footage, settings, stack) if options.diagnose else None
+        diagnostics = stack.enter_context(Diagnostics(summary.folder, footage.rate, settings.video))
         progress.begin("Tracking", footage.expected_frames(options.start, options.end))
         for picture in pictures:
             _record(stream.push(picture), recording, summary)
             summary.damaged += picture.damaged
-            if diagnostics is not None:
+            if options.diagnose:
                 diagnostics.write(stream.tracker, picture.time)
             progress.advance()
             if stop.is_set():
@@ -121,19 +109,6 @@ def _at_least_one(pictures: Iterator[Picture], inputs: Sequence[Path]) -> Iterat
     return chain([first], pictures)
 
 
-def _look_ahead(tracker: "Tracker", footage: Footage, options: TrackOptions, stop: threading.Event) -> None:
-    with read_ahead(footage.pictures(options.start, options.end, skim=True)) as pictures:
-        wanted = takewhile(lambda _: not stop.is_set(), pictures)
-        tracker.look_ahead((picture.time, picture.frame) for picture in wanted)
-    _return_free_memory()
-
-
-def _return_free_memory() -> None:
-    """glibc keeps what one thread frees from the others, so the look ahead's peak would add to the run's."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
-
-
 def _recording(
     folder: Path, footage: Footage, stream: Stream, settings: Settings, options: TrackOptions
 ) -> Recording:
@@ -150,6 +125,8 @@ def _recording(
     )
     if not options.video:
         return Recording(folder, manifest, overwrite=options.overwrite)
+    from pipelines.video.overlay import Overlay  # brings numba, which `open_stream` loads in the background
+
     overlay = Overlay(footage.size, settings.video, stream.counter)
     video = footage.shape, settings.video
     return Recording(folder, manifest, overlay=overlay, video=video, overwrite=options.overwrite)
@@ -171,26 +148,3 @@ def _remarks(footage: Footage, losses: Losses) -> list[str]:
     if any(part.size != footage.size for part in footage.parts):
         remarks.append("The inputs differ in size, so all were scaled to {}×{}.".format(*footage.size))
     return remarks
-
-
-class _Diagnostics:
-    """A video of what the tracker sees at each stage."""
-
-    def __init__(self, folder: Path, footage: Footage, settings: Settings, stack: ExitStack) -> None:
-        self._path, self._rate, self._settings, self._stack = (
-            folder / layout.DIAGNOSTICS,
-            footage.rate,
-            settings,
-            stack,
-        )
-        self._conform = Conformer(layout.DIAGNOSTICS)
-        self._writer: VideoWriter | None = None
-
-    def write(self, tracker: "Tracker", time: float) -> None:
-        from pipelines.video.diagnostics import draw_diagnostics
-
-        picture = Picture(self._conform(av.VideoFrame.from_ndarray(draw_diagnostics(tracker), "bgr24")), time)
-        if self._writer is None:
-            writer = VideoWriter(self._path, VideoShape(picture.size, self._rate), self._settings.video)
-            self._writer = self._stack.enter_context(writer)
-        self._writer.write(picture)

@@ -156,7 +156,7 @@ class Mixture:
             force, mass = self.expect(k)
             outward, shape = normals(line, self.snakes.closed[k]), poses.shapes[k, : len(line)]
             slopes = np.hstack([outward, outward * shape])
-            weighted = slopes.T * poses.point_precision[k, : len(line)] / mass.clip(1)
+            weighted = slopes.T * poses.edge_precision[k] / mass.clip(1)
             information, prior = weighted * mass @ slopes, poses.prior_precision[k]
             pull = weighted @ (outward * force).sum(axis=1) + prior @ (poses.prior[k] - poses.values[k])
             pose = poses.values[k] + np.linalg.solve(information + prior, pull)

@@ -1,5 +1,6 @@
 """The connected regions of a mask, known by their borders."""
 
+from itertools import accumulate
 from typing import NamedTuple, Self
 
 import cv2
@@ -10,6 +11,7 @@ from tracker.arrays import Bytes, Flags, Floats, Indices
 from tracker.kernel import kernel, subkernel
 
 SHORTEST_BORDER = 10
+_NO_BORDER = np.empty((0, 1, 2), np.int32)
 
 
 class Blobs(NamedTuple):
@@ -23,17 +25,27 @@ class Blobs(NamedTuple):
     """(B + 1,)."""
     boxes: Floats
     """(B, 4): left, top, right, bottom."""
+    widths: Floats
+    heights: Floats
     areas: Floats
 
     @classmethod
     def of(cls, mask: Bytes) -> Self:
         found, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
         borders = [border for border in found if len(border) >= SHORTEST_BORDER]
-        # OpenCV runs anticlockwise, and reversing the whole turns every border round.
-        pixels = np.concatenate([np.empty((0, 1, 2), np.int32), *borders])[::-1, 0].copy()
-        starts = np.cumsum([0, *map(len, reversed(borders))])
+        # OpenCV runs anticlockwise, and reversing the whole, a pixel to a word, turns every border round.
+        words = np.concatenate([_NO_BORDER, *borders]).view(np.int64)
+        pixels = words[::-1, 0].copy().view(np.int32)
+        starts = np.array([0, *accumulate(map(len, reversed(borders)))])
+        count = len(borders)
         blobs = cls(
-            pixels, np.empty(pixels.shape), starts, np.empty((len(borders), 4)), np.empty(len(borders))
+            pixels,
+            np.empty(pixels.shape),
+            starts,
+            np.empty((count, 4)),
+            np.empty(count),
+            np.empty(count),
+            np.empty(count),
         )
         _measure(blobs)
         return blobs
@@ -68,8 +80,8 @@ def _measure(blobs: Blobs) -> None:
     for blob in range(len(boxes)):
         first, length = blobs.starts[blob], blobs.starts[blob + 1] - blobs.starts[blob]
         span = min(2 + length // 150, 5)
-        boxes[blob, 0] = boxes[blob, 1] = np.inf
-        boxes[blob, 2] = boxes[blob, 3] = 0.0
+        left = right = pixels[first, 0]
+        top = bottom = pixels[first, 1]
         twice_area = 0
         for step in range(length):
             here, following = first + step, first + _wrapped(step + 1, length)
@@ -81,9 +93,10 @@ def _measure(blobs: Blobs) -> None:
             along_x, along_y = pixels[after, 0] - pixels[before, 0], pixels[after, 1] - pixels[before, 1]
             norm = np.sqrt(along_x * along_x + along_y * along_y + 1e-9)
             blobs.normals[here, 0], blobs.normals[here, 1] = along_y / norm, -along_x / norm
-            for axis in range(2):
-                boxes[blob, axis] = min(boxes[blob, axis], pixels[here, axis])
-                boxes[blob, axis + 2] = max(boxes[blob, axis + 2], pixels[here, axis] + 1.0)
+            left, right = min(left, pixels[here, 0]), max(right, pixels[here, 0])
+            top, bottom = min(top, pixels[here, 1]), max(bottom, pixels[here, 1])
+        boxes[blob, 0], boxes[blob, 1], boxes[blob, 2], boxes[blob, 3] = left, top, right + 1, bottom + 1
+        blobs.widths[blob], blobs.heights[blob] = right + 1 - left, bottom + 1 - top
         # The polygon runs through pixel centres, and so leaves out half of each border pixel.
         blobs.areas[blob] = (twice_area + length) / 2
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+import msgspec
+
 from tracker.arrays import Ring
 
 Box: TypeAlias = tuple[float, float, float, float]
@@ -12,8 +14,7 @@ Box: TypeAlias = tuple[float, float, float, float]
 State: TypeAlias = Literal["observed", "occluded", "filled"]
 
 
-@dataclass(frozen=True, slots=True)
-class Track:
+class Track(msgspec.Struct, frozen=True, gc=False):
     """One person in one frame."""
 
     id: int

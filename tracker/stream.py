@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterable
-from itertools import chain
 from typing import Any, NamedTuple
 
 from tracker.arrays import Bytes
+from tracker.background.alignment import like_the_first
 from tracker.background.empty_scene import piece_together
 from tracker.background.foreground import Foreground
-from tracker.background.samples import take_samples
+from tracker.background.gaussian import Gaussians
+from tracker.background.samples import Opening, take_samples
 from tracker.background.subtraction import Background, first_guess
 from tracker.frame import Frame
 from tracker.picture import Canvas
@@ -57,7 +58,9 @@ class Tracker:
         if not (math.isfinite(time) and time >= self._time):
             raise ValueError(f"time must be a number that does not go back, but {time} follows {self._time}")
         frame, time = _as_frame(image), float(time)
-        self._stages = self._stages or self._set_up(frame, time)
+        if self._stages is None:
+            canvas = Canvas(frame.size, self.settings.working_pixels)
+            self._stages = self._set_up(canvas, first_guess(canvas.fit(frame)), time)
         canvas, background, calibration, population, outliner = self._stages
         picture, self._time = canvas.fit(frame), time
 
@@ -85,25 +88,28 @@ class Tracker:
 
         Takes (time, frame) pairs for at most `background.look_ahead` seconds.
         """
+        timed = ((float(time), _as_frame(image)) for time, image in frames)
+        self.start_from(take_samples(timed, self.settings))
+
+    def start_from(self, opening: Opening | None) -> None:
+        """The second half of `look_ahead`, for a caller that took the samples while this module loaded."""
         if self._stages is not None:
             raise ValueError("look_ahead must come before the first update")
-        timed = ((float(time), _as_frame(image)) for time, image in frames)
-        if (first := next(timed, None)) is None:
+        if opening is None or len(samples := like_the_first(opening.samples, self.settings.background)) < 2:
             return
-        canvas, background, calibration, population, _ = stages = self._set_up(first[1], first[0])
-        samples = take_samples(chain([first], timed), canvas, self.settings.background)
-        if len(samples) < 2:
-            return
-        self._stages, start, end = stages, samples[0].time, samples[-1].time
-        background.start(piece_together([sample.picture for sample in samples]), start, age=end - start)
+        start, age = samples[0].time, samples[-1].time - samples[0].time
+        scene = piece_together([sample.picture for sample in samples])
+        _, background, calibration, population, _ = self._stages = self._set_up(
+            opening.canvas, scene, start, age
+        )
         for time, picture in samples:
             calibration.study(background.subtract(picture, time, calibration.usual_height), time)
         calibration.refit()
         background.blind_spots.refresh(calibration.usual_height)
-        background.start(background.model, start, age=end - start)
+        background.start(background.model, start, age)
         # Whoever is in view at the start is born now, so as to have an outline in the very first frame.
-        opening = background.subtract(samples[0].picture, start, calibration.usual_height)
-        population.advance(opening, calibration.scale, start, is_clear=True, is_blind=False)
+        first = background.subtract(samples[0].picture, start, calibration.usual_height)
+        population.advance(first, calibration.scale, start, is_clear=True, is_blind=False)
 
     @property
     def stages(self) -> Stages:
@@ -126,14 +132,12 @@ class Tracker:
         """The empty scene, as BGR of the frames' size."""
         return self.stages.canvas.restore(self.stages.background.model.picture())
 
-    def _set_up(self, frame: Frame, time: float) -> Stages:
-        settings, canvas = self.settings, Canvas(frame.size, self.settings.working_pixels)
+    def _set_up(self, canvas: Canvas, scene: Gaussians, time: float, age: float = 0.0) -> Stages:
+        settings = self.settings
         smallest = max(settings.tracking.smallest * canvas.height, 6.0)
         return Stages(
             canvas,
-            Background(
-                settings.background, first_guess(canvas.fit(frame)), time, canvas.mask_of(settings.exclude)
-            ),
+            Background(settings.background, scene, time, age, canvas.mask_of(settings.exclude)),
             Calibration(settings.scale, canvas, smallest, settings.seed),
             Population(settings.tracking, smallest),
             Outliner(settings, canvas),

@@ -1,15 +1,19 @@
 """The lines of tracks.jsonl and events.jsonl."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Generic, TypeAlias, TypeVar
 
 import msgspec
 import numpy as np
+import orjson
 
 from tracker.results import Box, Event, State, Track
 
 EventFields: TypeAlias = dict[str, str | int | float]
+
+_NO_POINTS = np.empty((0, 2))
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,16 +38,28 @@ class StoredBox(msgspec.Struct, gc=False):
 class StoredTrack(StoredBox, gc=False):
     outline: list[list[tuple[float, float]]]
 
-    @classmethod
-    def of(cls, track: Track) -> "StoredTrack":
-        left, top, width, height = (round(float(value), 2) for value in track.box)
-        outline = [np.asarray(ring, np.float64).round(1).tolist() for ring in track.outline]
-        confidence = round(float(track.confidence), 3)
-        return cls(int(track.id), (left, top, width, height), confidence, track.state, outline)
-
     def to_track(self, track_id: int) -> Track:
         outline = tuple(np.array(ring) for ring in self.outline if ring)
         return Track(track_id, self.box, outline, self.confidence, self.state)
+
+
+class WrittenTrack(StoredBox, gc=False):
+    """A track on its way to the file, with its outline as JSON already."""
+
+    outline: msgspec.Raw
+
+
+def to_write(tracks: Sequence[Track]) -> list[WrittenTrack]:
+    """Rounded as the format says. Outlines are most of a line, and orjson writes arrays directly."""
+    points = np.concatenate([_NO_POINTS, *(ring for track in tracks for ring in track.outline)]).round(1)
+    boxes = np.array([track.box for track in tracks], np.float64).round(2).tolist()
+    written, end = [], 0
+    for track, box in zip(tracks, boxes, strict=True):
+        rings = [points[end : (end := end + len(ring))] for ring in track.outline]
+        outline = msgspec.Raw(orjson.dumps(rings, option=orjson.OPT_SERIALIZE_NUMPY))
+        confidence = round(float(track.confidence), 3)
+        written.append(WrittenTrack(int(track.id), tuple(box), confidence, track.state, outline))
+    return written
 
 
 Stored = TypeVar("Stored", bound=StoredBox)

@@ -12,7 +12,7 @@ from pipelines.formats import layout
 from pipelines.formats.documents import save_document
 from pipelines.formats.index import index_records
 from pipelines.formats.manifest import Manifest
-from pipelines.formats.rows import Line, StoredTrack, event_line
+from pipelines.formats.rows import Line, event_line, to_write
 from tracker.results import Event, Moment
 
 
@@ -55,7 +55,7 @@ class RunWriter:
             frame=self.manifest.frames_read,
             time=round(float(moment.time), 6),
             clock=clock or self._clock_at(moment.time),
-            tracks=[StoredTrack.of(track) for track in moment.tracks],
+            tracks=to_write(moment.tracks),
         )
         self._tracks.append(msgspec.json.encode(line) + b"\n")
         self.manifest.frames_read += 1

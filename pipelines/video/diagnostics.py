@@ -1,11 +1,19 @@
 """The diagnostic view: what each stage made of the last frame, in four panels."""
 
+from contextlib import ExitStack
+from fractions import Fraction
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+import av
 import cv2
 import numpy as np
 
+from pipelines.formats.layout import DIAGNOSTICS
 from pipelines.video.colours import colour_of
+from pipelines.video.picture import Conformer, Picture
+from pipelines.video.settings import VideoSettings
+from pipelines.video.writer import VideoShape, VideoWriter
 from tracker.arrays import Bytes, Floats
 
 if TYPE_CHECKING:
@@ -16,6 +24,23 @@ if TYPE_CHECKING:
 LEAST_WIDTH = 480
 """Smaller pictures are enlarged, so that strokes and captions can be read."""
 WHITE, GREY, YELLOW = (255, 255, 255), (150, 150, 150), (0, 220, 255)
+
+
+class Diagnostics(ExitStack):
+    """The video of it in a run folder, which is begun at the first frame."""
+
+    def __init__(self, folder: Path, rate: Fraction, settings: VideoSettings) -> None:
+        super().__init__()
+        self._path, self._rate, self._settings = folder / DIAGNOSTICS, rate, settings
+        self._conform = Conformer(DIAGNOSTICS)
+        self._writer: VideoWriter | None = None
+
+    def write(self, tracker: "Tracker", time: float) -> None:
+        picture = Picture(self._conform(av.VideoFrame.from_ndarray(draw_diagnostics(tracker), "bgr24")), time)
+        if self._writer is None:
+            shape = VideoShape(picture.size, self._rate)
+            self._writer = self.enter_context(VideoWriter(self._path, shape, self._settings))
+        self._writer.write(picture)
 
 
 def draw_diagnostics(tracker: "Tracker") -> Bytes:
@@ -50,10 +75,9 @@ def draw_diagnostics(tracker: "Tracker") -> Bytes:
 def _with_strokes(image: Bytes, census: "Census", zoom: int) -> Bytes:
     """Contours that have no id yet, and their strokes, are grey."""
     colours = [colour_of(id)[::-1] if id else GREY for id in census.id.tolist()]
-    strokes = census.strokes
-    owners = census.assignment.owners(len(strokes.starts) - 1)
+    strokes, owners = census.fit.strokes, census.fit.claims.owners
     for k in census.order.tolist():
-        _draw(image, census.rings[k] * zoom, colours[k], closed=True)
+        _draw(image, census.fit.rings[k] * zoom, colours[k], closed=True)
     for j, points in enumerate(np.split(strokes.points, strokes.starts[1:-1]) if len(strokes.points) else []):
         _draw(image, points * zoom, colours[owners[j]] if owners[j] >= 0 else WHITE, thickness=2)
     return image

@@ -38,15 +38,17 @@ class Foreground:
     def is_only_light(self, box: Floats) -> bool:
         """Whether the foreground in a box is the scene itself, evenly shaded or lit, in its own colours."""
         [window] = windows_of(box[None])
-        rows, columns = np.nonzero(self.mask[window])
-        if len(rows) < FEWEST_LIT_PIXELS:
+        where = self.mask[window].view(np.bool_)
+        if np.count_nonzero(where) < FEWEST_LIT_PIXELS:
             return False
-        rows, columns = rows + window[0].start, columns + window[1].start
-        gains = (self.picture.luma[rows, columns] + 1.0) / (self.scene.luma[rows, columns] + 1)
+        gains = (self.picture.luma[window][where] + 1.0) / (self.scene.luma[window][where] + 1)
         low, gain, high = np.quantile(gains, (0.15, 0.5, 0.85))
-        half = np.s_[:, rows // 2, columns // 2]
+        if low <= 0.45 or high >= 1.3 * low:
+            return False
+        rows, columns = np.nonzero(where)
+        half = np.s_[:, (rows + window[0].start) // 2, (columns + window[1].start) // 2]
         tints = np.abs(self.picture.chroma[half] - 128.0 - gain * (self.scene.chroma[half] - 128))
-        return bool(low > 0.45 and high < 1.3 * low and np.quantile(tints, 0.85) < 9)
+        return bool(np.quantile(tints, 0.85) < 9)
 
     def is_moving(self, blob: int) -> bool:
         window = self.blobs.window(blob)
@@ -55,5 +57,5 @@ class Foreground:
 
 
 def windows_of(boxes: Floats) -> list[tuple[slice, slice]]:
-    corners = np.maximum(boxes, 0).astype(int).tolist()
+    corners = ([max(int(side), 0) for side in box] for box in boxes.tolist())
     return [(slice(top, bottom + 1), slice(left, right + 1)) for left, top, right, bottom in corners]

@@ -16,6 +16,7 @@ SAMPLES_ACROSS = 40
 BINS_PER_LOG = 100
 BINS = 500
 """Gains from a twelfth to twelve times."""
+WINDOW = np.bartlett(15)[1:-1]
 LIKE_THE_LIGHT = 0.06
 """A pixel whose log gain is further than this from its tile's shows an object, and not the light."""
 
@@ -61,24 +62,24 @@ def _measure_gains(
     """Return the log gain of the whole picture, and move each tile's `local` one toward its pixels'."""
     height, width = luma.shape
     step = max(width // SAMPLES_ACROSS, 1)
-    overall = 0.0
-    for voting in (True, False):
-        for y in range(step // 2, height, step):
-            for x in range(step // 2, width, step):
-                now, before = luma[y, x] - 16.0, mean[y, x] - 16.0
-                if pace[y, x] == 0 or min(now, before) < 6 or max(now, before) > 215:
-                    continue
-                row, column = y * TILES // height, x * TILES // width
-                change = math.log(now / before) - local[row, column] - overall
-                weight = min(before / 60, 1.0)
-                if voting:
-                    votes[max(0, min(int(change * BINS_PER_LOG + BINS / 2 + 0.5), BINS - 1))] += weight
-                elif abs(change) < 2 * LIKE_THE_LIGHT:
-                    weight *= 1 - (change / (2 * LIKE_THE_LIGHT)) ** 2
-                    sums[0, row, column] += weight * change
-                    sums[1, row, column] += weight
-        if voting:
-            overall = _commonest(votes)
+    samples, count = np.empty(((height // step + 1) * (width // step + 1), 3)), 0
+    for y in range(step // 2, height, step):
+        row = y * TILES // height
+        for x in range(step // 2, width, step):
+            now, before = luma[y, x] - 16.0, mean[y, x] - 16.0
+            if pace[y, x] == 0 or min(now, before) < 6 or max(now, before) > 215:
+                continue
+            column = x * TILES // width
+            change, weight = math.log(now / before) - local[row, column], min(before / 60, 1.0)
+            votes[max(0, min(int(change * BINS_PER_LOG + BINS / 2 + 0.5), BINS - 1))] += weight
+            samples[count, 0], samples[count, 1], samples[count, 2] = change, weight, row * TILES + column
+            count += 1
+    overall = _commonest(votes)
+    for sample in range(count):
+        change, tile = samples[sample, 0] - overall, int(samples[sample, 2])
+        weight = samples[sample, 1] * max(1 - (change / (2 * LIKE_THE_LIGHT)) ** 2, 0.0)
+        sums[0, tile // TILES, tile % TILES] += weight * change
+        sums[1, tile // TILES, tile % TILES] += weight
     doubt = 0.15 * (height / step) * (width / step) / TILES**2
     for row in range(TILES):
         for column in range(TILES):
@@ -92,12 +93,16 @@ def _measure_gains(
 @subkernel
 def _commonest(votes: Floats) -> float:
     """The centre of mass of the fullest stretch of the histogram."""
-    most, commonest = 10.0, 0.0
-    for centre in range(6, BINS - 6):
-        mass = moment = 0.0
-        for offset in range(-6, 7):
-            mass += votes[centre + offset] * (1 - abs(offset) / 7)
-            moment += votes[centre + offset] * (1 - abs(offset) / 7) * offset
+    most, fullest = 10.0, -1
+    for start in range(BINS - len(WINDOW) + 1):
+        mass = 0.0
+        for offset in range(len(WINDOW)):
+            mass += votes[start + offset] * WINDOW[offset]
         if mass > most:
-            most, commonest = mass, (centre + moment / mass - BINS / 2) / BINS_PER_LOG
-    return commonest
+            most, fullest = mass, start
+    if fullest < 0:
+        return 0.0
+    centre = 0.0
+    for offset in range(len(WINDOW)):
+        centre += votes[fullest + offset] * WINDOW[offset] * (fullest + offset) / most
+    return (centre - BINS / 2) / BINS_PER_LOG

@@ -44,10 +44,11 @@ class Landmarks:
             x, y = margin + column * cell + across, margin + row * cell + down
             found.append(np.column_stack([x, y, np.full_like(x, dx), np.full_like(x, dy), contrast[y, x]]))
         self._edges = np.concatenate(found).astype(np.int64)
+        self._places = self._edges[:, 1] * width + self._edges[:, 0]
 
     def locate(self, luma: Bytes, last: tuple[int, int], pace: Bytes) -> tuple[int, int] | None:
         """How far the picture has shifted from the scene, or None if it shows another view."""
-        edges = self._edges[pace[self._edges[:, 1], self._edges[:, 0]] > 0]
+        edges = self._edges.compress(pace.take(self._places), axis=0)
         if len(edges) < FEWEST_LANDMARKS:
             return last
         x, y, agreement = _search(luma, edges, *last, 1, self._reach)

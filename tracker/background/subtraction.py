@@ -47,7 +47,7 @@ class Background:
     """The empty scene. `subtract` each picture, then `learn` from it once the people in it are known."""
 
     def __init__(
-        self, settings: BackgroundSettings, model: Gaussians, time: float, excluded: Bytes | None
+        self, settings: BackgroundSettings, model: Gaussians, time: float, age: float, excluded: Bytes | None
     ) -> None:
         self._settings = settings
         self._excluded = excluded
@@ -55,7 +55,7 @@ class Background:
         self._share = 0.0
         self.camera = Camera()
         self.blind_spots = BlindSpots(model.luma.shape)
-        self.start(model, time)
+        self.start(model, time, age)
 
     def start(self, model: Gaussians, time: float, age: float = 0.0) -> None:
         """Go on from a model that stands for `age` seconds of footage."""
@@ -136,7 +136,7 @@ class Background:
             evidence[: max(-y, 0)] = evidence[evidence.shape[0] - max(y, 0) :] = 0
 
     def _is_total_change(self, picture: Picture, mask: Bytes) -> bool:
-        before, self._share = self._share, cv2.countNonZero(mask[::8]) / mask[::8].size
+        before, self._share = self._share, cv2.mean(mask[::8])[0]
         if self._share > before + 0.01 and has_switched_colour(picture, self.model):
             return True
         if self._share < TOTAL_CHANGE / 2:

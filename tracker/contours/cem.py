@@ -17,6 +17,8 @@ UNREACHABLE = 1e9
 """An energy so high that the point takes no share of an edge point that any other can have."""
 LEAST_PROPORTION = 1e-9
 DAMPING = 0.05
+RUN = 16
+"""Consecutive strokes lie near each other, so one box rules out this many at a time."""
 
 
 class Scratch(NamedTuple):
@@ -37,16 +39,11 @@ def make_scratch(snakes: Snakes) -> Scratch:
 
 def pair_up(snakes: Snakes, strokes: Strokes, reach: Floats) -> Pairs:
     """Pair each contour with the strokes whose boxes come within `reach` (K,) of its own."""
-    contour_boxes = np.empty((len(snakes.counts), 4))
-    stroke_boxes = np.empty((len(strokes.starts) - 1, 4))
-    _bound_contours(snakes, reach, contour_boxes)
-    _bound_strokes(strokes, stroke_boxes)
-    starts = np.zeros(len(contour_boxes) + 1, np.int64)
-    last_pair = np.full(len(stroke_boxes), -1)
-    count = _link(contour_boxes, stroke_boxes, starts, np.empty((3, 0), np.int64), last_pair)
-    links = np.empty((3, count), np.int64)
-    _link(contour_boxes, stroke_boxes, starts, links, last_pair)
-    return Pairs(starts, links[0], links[1], links[2], np.full(count, -np.inf), np.zeros(count))
+    starts, links = np.zeros(len(reach) + 1, np.int64), np.empty((3, 4 * len(strokes.starts)), np.int64)
+    while (count := _link(snakes, strokes, reach, starts, links)) > links.shape[1]:
+        links = np.empty((3, count), np.int64)
+    weight = np.zeros(count)
+    return Pairs(starts, links[0, :count], links[1, :count], links[2, :count], weight - np.inf, weight)
 
 
 @kernel
@@ -67,7 +64,8 @@ def sweep(
 ) -> float:
     """Deform each contour in turn. Returns the furthest that any point moved."""
     boxes = np.empty((len(snakes.counts), 4))
-    _bound_contours(snakes, snakes.spacing, boxes)
+    for k in range(len(boxes)):
+        _bound(snakes.points[k, : snakes.counts[k]], boxes, k)
     furthest = 0.0
     for k in range(len(snakes.counts)):
         _expect(k, snakes, strokes, pairs, alignment, scratch)
@@ -75,6 +73,7 @@ def sweep(
         if gains.interaction != 0:
             _add_interaction_force(k, snakes, boxes, gains, scratch.pull)
         furthest = max(furthest, _maximise(k, snakes, gains, scratch))
+        _bound(snakes.points[k, : snakes.counts[k]], boxes, k)
     _update_outlier_proportion(snakes)
     return furthest
 
@@ -136,7 +135,6 @@ def _stroke_log_likelihood(
 ) -> float:
     """Eq. 4, in logs. Leaves the stroke's pull, with φ normalised over the contour, in `stroke_pull`."""
     contour, phi, pull = scratch.contour, scratch.phi, scratch.stroke_pull
-    energy_bits = phi.view(np.int32)
     sharpness = np.float32(0.5 / sigma**2)
     for i in range(count):
         pull[0, i] = pull[1, i] = pull[2, i] = 0
@@ -146,14 +144,13 @@ def _stroke_log_likelihood(
         normal_x = np.float32(alignment * strokes.normals[n, 0])
         normal_y = np.float32(alignment * strokes.normals[n, 1])
         aligned = np.float32(alignment if normal_x != 0 or normal_y != 0 else 0.0)
+        least_bits = np.int32(2**31 - 1)
         for i in range(count):
             dx, dy = x - contour[0, i], y - contour[1, i]
             turn = aligned - normal_x * contour[2, i] - normal_y * contour[3, i]
-            phi[i] = abs(sharpness * (dx * dx + dy * dy) + turn + contour[4, i])
-        # Positive floats sort as their bits do, and only an integer minimum vectorises.
-        least_bits = energy_bits[0]
-        for i in range(count):
-            least_bits = min(least_bits, energy_bits[i])
+            phi[i] = energy = abs(sharpness * (dx * dx + dy * dy) + turn + contour[4, i])
+            # Positive floats sort as their bits do, and only an integer minimum vectorises.
+            least_bits = min(least_bits, np.float32(energy).view(np.int32))
         least = np.int32(least_bits).view(np.float32)
         density = np.float32(0)
         for i in range(count):
@@ -267,9 +264,13 @@ def _add_interaction_force(k: int, snakes: Snakes, boxes: Floats, gains: Gains, 
         if other == k or not _boxes_meet(boxes, k, boxes, other, reach):
             continue
         for i in range(snakes.counts[k]):
+            x, y = points[k, i, 0], points[k, i, 1]
+            away = max(boxes[other, 0] - x, x - boxes[other, 2], boxes[other, 1] - y, y - boxes[other, 3])
+            if away > reach or snakes.hidden[k, i]:
+                continue
             for m in range(snakes.counts[other]):
-                dx, dy = points[k, i, 0] - points[other, m, 0], points[k, i, 1] - points[other, m, 1]
-                if dx * dx + dy * dy < reach**2 and not (snakes.hidden[k, i] or snakes.hidden[other, m]):
+                dx, dy = x - points[other, m, 0], y - points[other, m, 1]
+                if dx * dx + dy * dy < reach**2 and not snakes.hidden[other, m]:
                     push = gains.interaction * math.exp(-(dx * dx + dy * dy) / (2 * sigma**2))
                     pull[0, i] += push * dx
                     pull[1, i] += push * dy
@@ -284,7 +285,7 @@ def _maximise_pose(k: int, snakes: Snakes, poses: Poses, scratch: Scratch, syste
             system[row, column] = 0.0
     for i in range(snakes.counts[k]):
         normal_x, normal_y = np.float64(contour[2, i]), np.float64(contour[3, i])
-        precision = poses.point_precision[k, i] / max(pull[2, i], 1.0)
+        precision = poses.edge_precision[k] / max(pull[2, i], 1.0)
         slope = (normal_x, normal_y, normal_x * shapes[k, i, 0], normal_y * shapes[k, i, 1])
         for row in range(4):
             for column in range(4):
@@ -328,24 +329,14 @@ def _neighbours(i: int, count: int, closed: bool) -> tuple[int, int]:
     return before, after
 
 
-@kernel
-def _bound_contours(snakes: Snakes, margins: Floats, boxes: Floats) -> None:
-    for k in range(len(boxes)):
-        for axis in range(2):
-            low, high = np.inf, -np.inf
-            for i in range(snakes.counts[k]):
-                low, high = min(low, snakes.points[k, i, axis]), max(high, snakes.points[k, i, axis])
-            boxes[k, axis], boxes[k, axis + 2] = low - margins[k], high + margins[k]
-
-
-@kernel
-def _bound_strokes(strokes: Strokes, boxes: Floats) -> None:
-    for j in range(len(boxes)):
-        for axis in range(2):
-            low, high = np.inf, -np.inf
-            for n in range(strokes.starts[j], strokes.starts[j + 1]):
-                low, high = min(low, strokes.points[n, axis]), max(high, strokes.points[n, axis])
-            boxes[j, axis], boxes[j, axis + 2] = low, high
+@subkernel
+def _bound(points: Floats, boxes: Floats, row: int) -> None:
+    left = top = np.inf
+    right = bottom = -np.inf
+    for i in range(len(points)):
+        left, right = min(left, points[i, 0]), max(right, points[i, 0])
+        top, bottom = min(top, points[i, 1]), max(bottom, points[i, 1])
+    boxes[row, 0], boxes[row, 1], boxes[row, 2], boxes[row, 3] = left, top, right, bottom
 
 
 @subkernel
@@ -359,18 +350,30 @@ def _boxes_meet(boxes: Floats, a: int, others: Floats, b: int, margin: float) ->
 
 
 @kernel
-def _link(contours: Floats, strokes: Floats, starts: Indices, links: Indices, last_pair: Indices) -> int:
+def _link(snakes: Snakes, strokes: Strokes, reach: Floats, starts: Indices, links: Indices) -> int:
     """Count the pairs of boxes that meet and, where `links` has room, note contour, stroke and rival."""
+    edges, total = strokes.starts, len(strokes.starts) - 1
+    contours, boxes, runs = np.empty((len(reach), 4)), np.empty((total, 4)), np.empty((total, 4))
+    last_pair = np.empty(total, np.int64)
+    for j in range(total):
+        _bound(strokes.points[edges[j] : edges[j + 1]], boxes, j)
+        last_pair[j] = -1
+    for first in range(0, total, RUN):
+        _bound(strokes.points[edges[first] : edges[min(first + RUN, total)]], runs, first)
     count = 0
-    for k in range(len(contours)):
-        for j in range(len(strokes)):
-            if not _boxes_meet(contours, k, strokes, j, 0.0):
+    for k in range(len(reach)):
+        _bound(snakes.points[k, : snakes.counts[k]], contours, k)
+        for first in range(0, total, RUN):
+            if not _boxes_meet(contours, k, runs, first, reach[k]):
                 continue
-            if count < links.shape[1]:
-                links[0, count], links[1, count], links[2, count] = k, j, count
-                if last_pair[j] >= 0:
-                    links[2, count], links[2, last_pair[j]] = links[2, last_pair[j]], count
-                last_pair[j] = count
-            count += 1
+            for j in range(first, min(first + RUN, total)):
+                if not _boxes_meet(contours, k, boxes, j, reach[k]):
+                    continue
+                if count < links.shape[1]:
+                    links[0, count], links[1, count], links[2, count] = k, j, count
+                    if last_pair[j] >= 0:
+                        links[2, count], links[2, last_pair[j]] = links[2, last_pair[j]], count
+                    last_pair[j] = count
+                count += 1
         starts[k + 1] = count
     return count

@@ -52,7 +52,7 @@ class Snakes(NamedTuple):
             counts=np.full(contours, length),
             closed=np.ones(contours, np.bool_),
             hidden=np.zeros((contours, length), np.bool_),
-            remembered=np.zeros_like(points),
+            remembered=np.zeros(points.shape),
             sigma=sigma,
             spacing=spacing,
             proportions=np.full(contours + 1, 1 / (contours + 1)),
@@ -102,7 +102,7 @@ class Poses(NamedTuple):
     """(K, 4): where the poses are expected."""
     prior_precision: Floats
     """(K, 4, 4)."""
-    point_precision: Floats
-    """(K, M): 1 / variance of an edge's distance from each point."""
+    edge_precision: Floats
+    """(K,): 1 / variance of an edge's distance from the contour."""
     information: Floats
     """(K, 4, 4), written by the sweep: the precision that the strokes add to the prior's."""

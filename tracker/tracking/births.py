@@ -8,7 +8,6 @@ import numpy as np
 from tracker.arrays import Bytes, Flags, Floats
 from tracker.background.foreground import Foreground
 from tracker.tracking import motion, things
-from tracker.tracking.claims import Claims
 from tracker.tracking.figures import Figures
 from tracker.tracking.fitting import Fit
 from tracker.tracking.scale import Scale
@@ -23,15 +22,14 @@ VEHICLE_SOLIDITY = 0.86
 
 
 def newborns(
-    foreground: Foreground, fit: Fit, claims: Claims, scale: Scale | None, smallest: float, time: float
+    foreground: Foreground, fit: Fit, vehicles: Flags, scale: Scale | None, smallest: float, time: float
 ) -> Iterator[Figures]:
     """People where they fit; else one thing for a blob that nobody holds. Large blobs come first."""
-    blobs = foreground.blobs
+    blobs, claims = foreground.blobs, fit.claims
     waiting = (claims.loose >= FEWEST_STROKES) & (blobs.areas > 0.2 * smallest**2)
-    if not waiting.any():
+    if not np.count_nonzero(waiting):
         return
     unheld = waiting & _could_be_things(foreground, scale, smallest) & ~claims.holds.any(axis=0)
-    vehicles = np.zeros_like(waiting) if scale is None else are_vehicles(foreground, scale)
     roomy = (
         np.zeros_like(waiting)
         if scale is None
@@ -41,7 +39,7 @@ def newborns(
     candidates = np.flatnonzero(unheld | (waiting & roomy))
     for blob in candidates[np.argsort(-blobs.areas[candidates])].tolist():
         if scale is not None and roomy[blob] and not vehicles[blob]:
-            yield from _people_in(claims.loose_box(blob), foreground, fit, scale, time)
+            yield from _people_in(claims.loose_box(blob, fit.strokes), foreground, fit, scale, time)
         if unheld[blob] and _is_clear(blobs.boxes[blob], fit.cover):
             thing = Figures.newborn(np.zeros((1, 4)), time)
             thing.is_vehicle[0] = vehicles[blob]
@@ -49,14 +47,15 @@ def newborns(
             yield _begin(thing, fit.cover)
 
 
-def are_vehicles(foreground: Foreground, scale: Scale) -> Flags:
+def are_vehicles(foreground: Foreground, scale: Scale | None) -> Flags:
     """Larger and wider than a person, and without the notches that legs and heads leave in a group."""
     blobs = foreground.blobs
-    width, height = (blobs.boxes[:, 2:] - blobs.boxes[:, :2]).T
-    people = scale.people_in(blobs.areas, blobs.boxes)
-    vehicles: Flags = (people > 1.6) & (width > np.where(people > 2.5, 0.6, 1) * height)
-    for blob in np.flatnonzero(vehicles).tolist():
-        vehicles[blob] = blobs.solidity(blob) > VEHICLE_SOLIDITY
+    vehicles = np.zeros(len(blobs.areas), np.bool_)
+    if scale is not None:
+        people = scale.people_in(blobs.areas, blobs.boxes)
+        for blob in (people > 1.6).nonzero()[0].tolist():
+            is_wide = blobs.widths[blob] > (0.6 if people[blob] > 2.5 else 1) * blobs.heights[blob]
+            vehicles[blob] = is_wide and blobs.solidity(blob) > VEHICLE_SOLIDITY
     return vehicles
 
 
@@ -83,7 +82,7 @@ def _people_in(box: Floats, foreground: Foreground, fit: Fit, scale: Scale, time
 
 def _could_be_things(foreground: Foreground, scale: Scale | None, smallest: float) -> Flags:
     blobs = foreground.blobs
-    width, height = (blobs.boxes[:, 2:] - blobs.boxes[:, :2]).T
+    width, height = blobs.widths, blobs.heights
     sizeable: Flags = foreground.solid & is_sizeable(width, height, smallest)
     if scale is None:
         return sizeable

@@ -62,7 +62,7 @@ class Calibration:
         wanted = SPECIMENS_PER_PICTURE if len(self._specimens) < MOST_SPECIMENS / 3 else 1
         self._next_study = time + 0.1 + 0.35 * len(self._specimens) / MOST_SPECIMENS
         blobs = foreground.blobs
-        heights = blobs.boxes[:, 3] - blobs.boxes[:, 1]
+        heights = blobs.heights
         whole = foreground.solid & ~blobs.touch_edge(foreground.mask.shape)
         usable = whole & (heights >= 1.3 * self._smallest) & (blobs.areas > THINNEST_PERSON * heights**2)
         candidates = np.flatnonzero(usable)

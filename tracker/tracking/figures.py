@@ -72,13 +72,14 @@ class Figures:
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+        return cls(*[np.concatenate([getattr(part, name) for part in parts]) for name in _FIELDS])
 
     def __len__(self) -> int:
         return len(self.serial)
 
     def __getitem__(self, chosen: Flags | Indices) -> Self:
-        return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
+        rows = chosen.nonzero()[0] if chosen.dtype == bool else chosen
+        return type(self)(*[getattr(self, name).take(rows, axis=0) for name in _FIELDS])
 
     @property
     def poses(self) -> Floats:
@@ -88,3 +89,6 @@ class Figures:
     @property
     def sizes(self) -> Floats:
         return np.where(self.is_person, self.state[:, 3], size_of(self.state[:, 2], self.state[:, 3]))
+
+
+_FIELDS = [field.name for field in fields(Figures)]

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.arrays import Bytes, Flags, Floats, Indices
+from tracker.background.foreground import Foreground
 from tracker.contours import cem
 from tracker.contours.model import Gains, Poses, Snakes, Strokes
 from tracker.tracking import motion, regions
-from tracker.tracking.claims import Assignment
+from tracker.tracking.claims import Claims
 from tracker.tracking.figures import Figures
 from tracker.tracking.inner_edges import with_inner_edges
 from tracker.tracking.rethreading import rethreaded
@@ -33,42 +34,56 @@ class Fit(NamedTuple):
     order: Indices
     """Nearest first."""
     rings: Floats
-    assignment: Assignment
+    strokes: Strokes
+    claims: Claims
     owners: regions.Owners
     cover: Bytes
     """How many contours lie on each pixel."""
-    in_picture: Floats
-    """This and the next three are shares of each figure's area, each a part of the one before."""
-    in_sight: Floats
-    filled: Floats
-    its_own: Floats
+    shares: Floats
+    """(K, 4): how much of each figure's area is `in_picture`, `in_sight`, `filled` and `its_own`."""
+
+    @property
+    def in_picture(self) -> Floats:
+        return self.shares[:, 0]
+
+    @property
+    def in_sight(self) -> Floats:
+        return self.shares[:, 1]
+
+    @property
+    def filled(self) -> Floats:
+        return self.shares[:, 2]
+
+    @property
+    def its_own(self) -> Floats:
+        return self.shares[:, 3]
 
 
-def fit(figures: Figures, view: regions.View, strokes: Strokes, sources: Indices, lost: Flags) -> Fit:
+def fit(figures: Figures, foreground: Foreground, strokes: Strokes, sources: Indices, lost: Flags) -> Fit:
     """Place each contour by its inside, move it as a whole onto its strokes, then let it deform."""
+    view, looks = regions.View.of(foreground), regions.Looks(figures.occupancy, figures.colours)
     # The lower the feet, the nearer. Whoever is lost hides nobody.
-    order = np.argsort(1e6 * lost - figures.state[:, motion.FEET])
-    looks = regions.Looks(figures.occupancy, figures.colours)
-    sizes, poses = figures.sizes, figures.poses
-    snakes = Snakes.of(np.empty(figures.shape.shape), np.empty(len(figures)), sizes * (PERIMETER / POINTS))
+    order = (1e6 * lost - figures.state[:, motion.FEET]).argsort()
+    shapes, sizes, poses = figures.shape, figures.sizes, figures.poses
+    snakes = Snakes.of(np.empty(shapes.shape), np.empty(len(sizes)), sizes * (PERIMETER / POINTS))
     precision = np.asarray(np.linalg.inv(figures.covariance[:, :4, :4]), np.float64)
     inside, cover = np.zeros(precision.shape), np.zeros(view.mask.shape, np.uint8)
-    regions.place(view, looks, SCORING, order, figures.shape, precision, poses, inside, snakes.hidden, cover)
+    regions.place(view, looks, SCORING, order, shapes, precision, poses, inside, snakes.hidden, cover)
 
-    snakes.points[:] = placed(figures.shape, poses)
+    snakes.points[:] = placed(shapes, poses)
     sweeps = _Sweeps(snakes, with_inner_edges(strokes, snakes, sizes, view), sizes)
-    from_strokes = sweeps.move(figures.shape, poses, precision + inside)
+    from_strokes = sweeps.move(shapes, poses, precision + inside)
     motion.correct(figures, poses, precision, inside + from_strokes)
     poses = figures.poses
-    figures.outline = sweeps.deform(figures.shape, figures.outline, poses)
-    assignment = sweeps.assignment(len(sources))
-    rings = evenly_spaced(rethreaded(snakes.points, poses, strokes, sources, assignment))
+    figures.outline = sweeps.deform(shapes, figures.outline, poses)
+    claims = Claims.of(sweeps.pairs, sources, len(foreground.blobs.areas))
+    rings = evenly_spaced(rethreaded(snakes.points, poses, strokes, claims))
 
-    owners, shares = np.zeros(cover.shape, np.uint16), np.zeros((len(figures), 4))
+    owners, shares = np.zeros(cover.shape, np.uint16), np.zeros((len(sizes), 4))
     cover.fill(0)
     regions.paint_owners(order, figures.outline, poses, owners, cover)
     regions.inspect(view, looks, poses, order.argsort(), owners, cover, shares)
-    return Fit(order, rings, assignment, owners, cover, *shares.T)
+    return Fit(order, rings, strokes, claims, owners, cover, shares)
 
 
 class _Sweeps:
@@ -77,14 +92,14 @@ class _Sweeps:
     def __init__(self, snakes: Snakes, strokes: Strokes, sizes: Floats) -> None:
         self._snakes, self._strokes, self._sizes = snakes, strokes, sizes
         self._scratch = cem.make_scratch(snakes)
-        self._pairs = cem.pair_up(snakes, strokes, REACH * sizes)
+        self.pairs = cem.pair_up(snakes, strokes, REACH * sizes)
 
     def move(self, shapes: Floats, poses: Floats, precision: Floats) -> Floats:
         """Change `poses`, and return the information that the strokes gave about them."""
-        edge_precision = ((EDGE_DEVIATION * self._sizes[:, None]) ** -2).repeat(POINTS, axis=1)
+        edge_precision = (EDGE_DEVIATION * self._sizes) ** -2
         moving = Poses(shapes, poses, poses.copy(), precision, edge_precision, np.empty(precision.shape))
         np.maximum(MOVING_SIGMA * self._sizes, 1.0, out=self._snakes.sigma)
-        cem.sweep_poses(self._snakes, self._strokes, self._pairs, MOVING_ALIGNMENT, moving, self._scratch)
+        cem.sweep_poses(self._snakes, self._strokes, self.pairs, MOVING_ALIGNMENT, moving, self._scratch)
         return moving.information
 
     def deform(self, shapes: Floats, outlines: Floats, poses: Floats) -> Floats:
@@ -94,10 +109,5 @@ class _Sweeps:
         snakes.points[:] = placed(shapes + WARMTH * (outlines - shapes), poses)
         for sigma in BENDING_SIGMAS:
             np.maximum(sigma * self._sizes, 0.8, out=snakes.sigma)
-            cem.sweep(snakes, self._strokes, self._pairs, BENDING_ALIGNMENT, GAINS, self._scratch)
+            cem.sweep(snakes, self._strokes, self.pairs, BENDING_ALIGNMENT, GAINS, self._scratch)
         return unplaced(snakes.points, poses)
-
-    def assignment(self, strokes: int) -> Assignment:
-        """Of the first `strokes`, which are the mask's: only they tell who holds which blob."""
-        kept = self._pairs.stroke < strokes
-        return Assignment(self._pairs.contour[kept], self._pairs.stroke[kept], self._pairs.weight[kept])

@@ -92,7 +92,7 @@ class Hindsight:
             for id, trail in self._trails.items()
             if id in self._ids or not trail.is_fleeting(self._now)
         )
-        tracks = [track for track in guesses if track and is_in_view(track, size)]
+        tracks = [track for track in guesses if track and is_in_view(track.box, size)]
         return self._publish(time, sorted(tracks, key=lambda track: track.box[1] + track.box[3]), events)
 
     def _publish(self, time: float, tracks: list[Track], events: Sequence[Event]) -> Moment:

@@ -1,68 +1,46 @@
-"""Many small, independent Kalman filters, run by filterpy a batch at a time.
+"""Many small, independent Kalman filters."""
 
-Its cost is nearly all per call, so each batch goes in as one filter with block-diagonal matrices.
-"""
-
-from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
+from filterpy import kalman
 
 from tracker.arrays import Floats, Indices
 
-BATCH = 8
+BATCH = 6
+"""filterpy's cost is nearly all per call, so this many go in as one filter with block-diagonal matrices."""
 
 
 def predict(states: Floats, covariances: Floats, transitions: Floats, noises: Floats, drifts: Floats) -> None:
     """Step states (K, n) and their covariances (K, n, n) forward, in place."""
-    from filterpy import kalman  # takes half a second, which settings and --help shouldn't wait for
-
-    for batch in _batches(len(states)):
-        matrices = _joined(covariances[batch]), _joined(transitions[batch]), _joined(noises[batch])
-        state, covariance = kalman.predict(states[batch].ravel(), *matrices, drifts[batch].ravel())
-        _split(state, covariance, states[batch], covariances[batch])
-
-
-def update(states: Floats, covariances: Floats, measurements: Floats, noises: Floats) -> None:
-    """Take in measurements (K, m) of the first m entries of each state, in place."""
-    from filterpy import kalman
-
-    for batch in _batches(len(states)):
-        measured = measurements[batch]
-        reading = _reading(*measured.shape, states.shape[1])
-        state, covariance = kalman.update(
-            states[batch].ravel(),
-            _joined(covariances[batch]),
-            measured.ravel(),
-            _joined(noises[batch]),
-            reading,
-        )
-        _split(state, covariance, states[batch], covariances[batch])
+    count, entries = states.shape
+    batches, places = -(-count // BATCH), _places(count, entries)
+    joined = np.zeros((3, batches, BATCH * entries, BATCH * entries))
+    for matrices, blocks in zip(joined.reshape(3, -1), (covariances, transitions, noises), strict=True):
+        matrices[places] = blocks
+    vectors = np.zeros((2, batches * BATCH, entries))
+    vectors[0, :count], vectors[1, :count] = states, drifts
+    x, u = vectors.reshape(2, batches, BATCH * entries)
+    p, f, q = joined[0], joined[1], joined[2]
+    for batch in range(batches):
+        x[batch], p[batch] = kalman.predict(x[batch], p[batch], f[batch], q[batch], u[batch])
+    states[:], covariances[:] = vectors[0, :count], p.take(places)
 
 
-def _batches(count: int) -> Iterator[slice]:
-    return (slice(start, start + BATCH) for start in range(0, count, BATCH))
+def condition(states: Floats, covariances: Floats, known: Floats, prior: Floats, posterior: Floats) -> None:
+    """Finish, in place, an update that has been done for the first m entries of each state.
+
+    They have become `known` (K, m), and their precision (K, m, m) has gone from `prior` to `posterior`.
+    The other entries follow as far as they were correlated with those.
+    """
+    m = known.shape[1]
+    gain = covariances[:, :, :m] @ prior
+    states += (gain @ (known - states[:, :m])[:, :, None])[:, :, 0]
+    covariances -= gain @ (covariances[:, :m, :m] - np.linalg.inv(posterior)) @ gain.swapaxes(1, 2)
 
 
-def _joined(blocks: Floats) -> Floats:
-    count, rows, columns = blocks.shape
-    joined = np.zeros((count * rows, count * columns))
-    joined.put(_places(count, rows, columns), blocks)
-    return joined
-
-
-def _split(state: Floats, covariance: Floats, states: Floats, covariances: Floats) -> None:
-    states[:] = state.reshape(states.shape)
-    covariances[:] = covariance.take(_places(*covariances.shape))
-
-
-@cache
-def _places(count: int, rows: int, columns: int) -> Indices:
-    """Where each entry of the blocks lies in the joined matrix, flattened."""
-    block, row, column = np.indices((count, rows, columns))
-    return np.asarray((block * rows + row) * count * columns + block * columns + column)
-
-
-@cache
-def _reading(count: int, measured: int, entries: int) -> Floats:
-    return _joined(np.tile(np.eye(measured, entries), (count, 1, 1)))
+@lru_cache(maxsize=64)
+def _places(count: int, entries: int) -> Indices:
+    """Where each entry of the blocks lies in the joined matrices, flattened."""
+    block, row, column = np.indices((count, entries, entries))
+    return np.asarray(((block * entries + row) * BATCH + block % BATCH) * entries + column)

@@ -1,8 +1,11 @@
 """The rules of a contour's life: when it counts as seen, when it has earned an id, and when it dies."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from tracker.arrays import Flags, Floats
+from tracker.arrays import Flags, Floats, Indices
+from tracker.kernel import kernel
 from tracker.tracking.figures import Figures
 from tracker.tracking.fitting import Fit
 from tracker.tracking.shapes import boxes_of, is_sizeable
@@ -15,31 +18,65 @@ STANDING_FOR = 1.5
 LEAST_SEEN = 0.14
 
 
-def are_seen(figures: Figures, fit: Fit, smallest: float) -> Flags:
-    """Someone known may be only glimpsed; a newcomer must explain what nobody else does."""
-    plain = fit.filled > np.maximum(LEAST_SEEN, 0.45 * fit.in_sight)
-    glimpsed = (fit.its_own > 0.15) & (fit.filled > 0.2 * fit.in_sight)
-    sizeable = is_sizeable(figures.state[:, 2], figures.state[:, 3], smallest)
-    return sizeable & np.where(figures.id > 0, plain | glimpsed, plain & (fit.its_own > 0.25))
+class Verdict(NamedTuple):
+    """For each figure, in one picture."""
+
+    seen: Flags
+    survives: Flags
+    came_or_went: Flags
+    """It has an id, and is seen where it was not in the picture before, or the reverse."""
 
 
-def survive(figures: Figures, fit: Fit, time: float) -> Flags:
-    hidden = fit.in_sight < 0.6 * fit.in_picture
-    patience = np.where(figures.id > 0, np.where(hidden, HIDDEN_PATIENCE, OPEN_PATIENCE), NEWBORN_PATIENCE)
-    return np.asarray((time - figures.seen_at <= patience) & (fit.in_picture > 0.25))
+def watch(figures: Figures, fit: Fit, smallest: float, time: float, elapsed: float) -> Verdict:
+    """Judge who is seen and who lives on, and run on each figure's clocks."""
+    count, state = len(figures), figures.state
+    seen = is_sizeable(state[:, 2], state[:, 3], smallest)
+    verdict = Verdict(seen, np.empty(count, np.bool_), np.empty(count, np.bool_))
+    clocks = figures.seen_at, figures.seen_for, figures.alone_for, figures.shared_for
+    _watch(figures.id, fit.shares, fit.claims.alone, time, elapsed, clocks, verdict)
+    return verdict
+
+
+@kernel
+def _watch(
+    ids: Indices,
+    shares: Floats,
+    alone: Flags,
+    time: float,
+    elapsed: float,
+    clocks: tuple[Floats, Floats, Floats, Floats],
+    verdict: Verdict,
+) -> None:
+    seen_at, seen_for, alone_for, shared_for = clocks
+    for k in range(len(ids)):
+        in_picture, in_sight, filled, its_own = shares[k, 0], shares[k, 1], shares[k, 2], shares[k, 3]
+        # Someone known may be only glimpsed; a newcomer must explain what nobody else does.
+        is_plain = filled > max(LEAST_SEEN, 0.45 * in_sight)
+        if ids[k]:
+            shows = is_plain | ((its_own > 0.15) & (filled > 0.2 * in_sight))
+            patience = HIDDEN_PATIENCE if in_sight < 0.6 * in_picture else OPEN_PATIENCE
+        else:
+            shows, patience = is_plain & (its_own > 0.25), NEWBORN_PATIENCE
+        seen = verdict.seen[k] = verdict.seen[k] & shows
+        verdict.came_or_went[k] = (ids[k] > 0) & (seen != (time - elapsed - seen_at[k] < 1e-6))
+        if seen:
+            seen_at[k], seen_for[k] = time, seen_for[k] + elapsed
+        alone_for[k] += elapsed * alone[k]
+        shared_for[k] = 0.0 if alone[k] else shared_for[k] + elapsed
+        verdict.survives[k] = (time - seen_at[k] <= patience) & (in_picture > 0.25)
 
 
 def distances_moved(figures: Figures, among_people: bool, smallest: float) -> Floats:
     """In steps to a new place. Opposite sides must go the same way: a patch that only grows hasn't moved."""
     shift = boxes_of(figures.poses) - figures.origin
     together = np.minimum(abs(shift[:, :2]), abs(shift[:, 2:])) * (shift[:, :2] * shift[:, 2:] > 0)
-    is_odd = among_people & (figures.id == 0) & ~figures.is_vehicle
+    is_odd, sizes = among_people & (figures.id == 0) & ~figures.is_vehicle, figures.sizes
     step = np.where(
         figures.is_person,
-        np.maximum(PERSON_STEP * figures.sizes, 0.3 * smallest),
-        np.maximum(np.where(is_odd, ODD_THING_STEP, THING_STEP) * figures.sizes, smallest),
+        np.maximum(PERSON_STEP * sizes, 0.3 * smallest),
+        np.maximum(np.where(is_odd, ODD_THING_STEP, THING_STEP) * sizes, smallest),
     )
-    return np.asarray(together.max(axis=1) / step)
+    return np.asarray(np.maximum(together[:, 0], together[:, 1]) / step)
 
 
 def are_standing(figures: Figures, fit: Fit) -> Flags:

@@ -28,25 +28,23 @@ def start(figures: Figures) -> None:
 
 def predict(figures: Figures, scale: Scale | None, agility: float, elapsed: float) -> None:
     state, covariance = figures.state, figures.covariance
-    transition, noise = np.zeros((2, len(figures), 6, 6))
-    drift = np.zeros(state.shape)
+    transition, noise, drift = np.zeros(covariance.shape), np.zeros(covariance.shape), np.zeros(state.shape)
     _walk(figures.is_person, figures.sizes, agility, elapsed, transition, noise)
     if scale is not None:
         _keep_in_perspective(state, figures.is_person, scale, elapsed, transition, noise, drift)
     kalman.predict(state, covariance, transition, noise, drift)
-    np.maximum(state[:, WIDTH:SPEED_X], SMALLEST_SIDE, out=state[:, WIDTH:SPEED_X])
+    _keep_sizeable(state)
 
 
 def correct(figures: Figures, fitted: Floats, precision: Floats, information: Floats) -> None:
-    """Take in poses that were `fitted` under the predicted `precision` plus the picture's `information`.
+    """Take in poses that were `fitted` under the predicted `precision` plus the picture's `information`."""
+    kalman.condition(figures.state, figures.covariance, fitted, precision, 1.00001 * precision + information)
+    _keep_sizeable(figures.state)
 
-    The prediction must not count twice, so the filter is given the measurement that leads to the fitted pose.
-    """
-    state, covariance = figures.state, figures.covariance
-    noise = np.asarray(np.linalg.inv(information + 1e-5 * precision), np.float64)
-    measured = fitted + (noise @ precision @ (fitted - state[:, :4])[:, :, None])[:, :, 0]
-    kalman.update(state, covariance, measured, noise)
-    np.maximum(state[:, WIDTH:SPEED_X], SMALLEST_SIDE, out=state[:, WIDTH:SPEED_X])
+
+def _keep_sizeable(state: Floats) -> None:
+    sides = state[:, WIDTH:SPEED_X]
+    np.maximum(sides, SMALLEST_SIDE, out=sides)
 
 
 @kernel

@@ -12,7 +12,6 @@ from tracker.contours.model import Strokes
 from tracker.results import Event
 from tracker.strokes import cut_strokes
 from tracker.tracking import births, fitting, lives, motion, regions, second_looks, things
-from tracker.tracking.claims import Assignment, Claims
 from tracker.tracking.clutter import Clutter
 from tracker.tracking.figures import Figures
 from tracker.tracking.identities import Identities
@@ -40,13 +39,8 @@ class Census(NamedTuple):
     serial: Indices
     id: Indices
     poses: Floats
-    rings: Floats
-    in_picture: Floats
-    visible: Floats
-    """The share of each that is seen."""
     unseen_for: Floats
-    strokes: Strokes
-    assignment: Assignment
+    fit: fitting.Fit
     occupied: Floats
     """The boxes in which the background must not be learned."""
     settled: Floats
@@ -78,79 +72,68 @@ class Population:
             self.clear()
         elapsed, self._time = max(0.0, min(time - self._time, 2.0)), time
         figures = self._figures
-        view = regions.View(*foreground.picture, foreground.mask, foreground.blind)
 
         strokes, sources = self._strokes(foreground, scale)
         motion.predict(figures, scale, self._settings.agility, elapsed)
-        unseen_before = time - elapsed - figures.seen_at
-        fit = fitting.fit(figures, view, strokes, sources, unseen_before > LOST_AFTER)
-        claims = Claims.of(fit.assignment, strokes, sources, len(figures), len(foreground.blobs.areas))
-        seen = self._note_sightings(fit, claims, unseen_before < 1e-6, elapsed)
-        looks = regions.Looks(figures.occupancy, figures.colours)
-        regions.remember(
-            view, looks, figures.poses, fit.owners, fit.cover, np.where(seen, elapsed, 0.0), COLOUR_MEMORY
-        )
+        lost = time - elapsed - figures.seen_at > LOST_AFTER
+        fit = fitting.fit(figures, foreground, strokes, sources, lost)
+        seen, alive = self._watch(fit, elapsed)
+        view, looks = regions.View.of(foreground), regions.Looks(figures.occupancy, figures.colours)
+        regions.remember(view, looks, figures.poses, fit.owners, fit.cover, seen * elapsed, COLOUR_MEMORY)
 
         settled = time - figures.moved_at > self._settings.absorb_after
-        alive = (
-            (lives.survive(figures, fit, time) | is_blind)
-            & ~settled
-            & things.follow(figures, foreground, claims)
-        )
+        alive = (alive | is_blind) & ~settled & things.follow(figures, foreground, fit.claims)
         newborn: list[Figures] = []
         if is_clear and time - self._reviewed_at >= REVIEW_EVERY:
             self._reviewed_at = time
             alive &= self._confirm(foreground, fit, seen, scale is not None)
+            vehicles = births.are_vehicles(foreground, scale)
             if scale is not None:
-                alive &= second_looks.gather_vehicles(figures, foreground, claims, scale)
-                second_looks.refit_people(figures, foreground, fit, claims, scale)
+                alive &= second_looks.gather_vehicles(figures, foreground, fit.claims, vehicles)
+                second_looks.refit_people(figures, foreground, fit, scale)
             room = max(self._settings.most_contours - len(figures), 0)
-            newborn += islice(births.newborns(foreground, fit, claims, scale, self._smallest, time), room)
+            newborn += islice(births.newborns(foreground, fit, vehicles, scale, self._smallest, time), room)
 
-        census = self._census(fit, strokes, alive, settled)
+        census = self._census(fit, alive, settled)
         self._renew(alive, newborn)
         return census
 
     def _strokes(self, foreground: Foreground, scale: Scale | None) -> tuple[Strokes, Indices]:
         """Cut to the size of whoever is likely to be there. Specks and pinholes give none."""
         blobs = foreground.blobs
-        width, height = (blobs.boxes[:, 2:] - blobs.boxes[:, :2]).T
-        sizes = size_of(width, height)
+        sizes = size_of(blobs.widths, blobs.heights)
         if scale is not None:
-            sizes = np.minimum(np.maximum(scale.heights_for(blobs.boxes), 0.4 * height), 3 * sizes)
+            sizes = np.minimum(np.maximum(scale.heights_for(blobs.boxes), 0.4 * blobs.heights), 3 * sizes)
         sizes *= np.abs(blobs.areas) > np.maximum(0.004 * sizes**2, 0.04 * self._smallest**2)
         return cut_strokes(blobs, sizes, self._settings.stroke_length, foreground.mask.shape)
 
-    def _note_sightings(self, fit: fitting.Fit, claims: Claims, was_seen: Flags, elapsed: float) -> Flags:
+    def _watch(self, fit: fitting.Fit, elapsed: float) -> tuple[Flags, Flags]:
+        """Who is seen, and who lives on. Those who go out of sight are remembered."""
         figures = self._figures
-        seen = lives.are_seen(figures, fit, self._smallest)
-        if (changed := (seen != was_seen) & (figures.id > 0)).any():
+        seen, survives, changed = lives.watch(figures, fit, self._smallest, self._time, elapsed)
+        if np.count_nonzero(changed):
             self._identities.found(figures.id[changed])
             # Whoever walks out of the picture is not looked for.
             self._identities.went_missing(figures[changed & ~seen & (fit.in_picture > 0.6)])
-        figures.seen_at[seen] = self._time
-        figures.seen_for += seen * elapsed
-        figures.alone_for += claims.alone * elapsed
-        figures.shared_for = (figures.shared_for + elapsed) * ~claims.alone
-        return seen
+        return seen, survives
 
     def _confirm(self, foreground: Foreground, fit: fitting.Fit, seen: Flags, among_people: bool) -> Flags:
         """Give ids to those who have earned one. Returns all but those whose id a newcomer has taken over."""
         figures = self._figures
-        doubted = self._may_be_clutter()
-        doubt = np.where(doubted, self._clutter.doubt(figures, self._time), 1.0) if doubted.any() else 1.0
-        moved = lives.distances_moved(figures, among_people, self._smallest) > doubt
-        due = (figures.id == 0) & seen & (figures.seen_for >= doubt * self._settings.confirm_after)
-        due &= figures.is_person | (figures.sizes > SMALLEST_THING * self._smallest)
-        kept = np.ones(len(figures), np.bool_)
-        for k in np.flatnonzero(due & (moved | lives.are_standing(figures, fit))):
-            if foreground.is_only_light(boxes_of(figures.state[k, :4])):
-                continue
-            given = self._identities.name(figures[np.array([k])])
-            kept &= figures.id != given
-            figures.id[k] = given
-        moved &= figures.id > 0
-        figures.origin[moved], figures.moved_at[moved] = boxes_of(figures.poses[moved]), self._time
+        moved, kept = lives.distances_moved(figures, among_people, self._smallest), np.ones_like(seen)
+        if np.count_nonzero(figures.id) < len(figures):
+            doubted = self._may_be_clutter()
+            doubt = np.where(doubted, self._clutter.doubt(figures, self._time), 1.0) if doubted.any() else 1.0
+            moved /= doubt
+            due = (figures.id == 0) & seen & (figures.seen_for >= doubt * self._settings.confirm_after)
+            due &= figures.is_person | (figures.sizes > SMALLEST_THING * self._smallest)
+            for k in (due & ((moved > 1) | lives.are_standing(figures, fit))).nonzero()[0]:
+                if not foreground.is_only_light(boxes_of(figures.state[k, :4])):
+                    given = self._identities.name(figures[np.array([k])])
+                    kept &= figures.id != given
+                    figures.id[k] = given
+        arrived = ((moved > 1) & (figures.id > 0)).nonzero()[0]
+        figures.origin[arrived], figures.moved_at[arrived] = boxes_of(figures.state[arrived, :4]), self._time
         return kept
 
     def _may_be_clutter(self) -> Flags:
@@ -159,35 +142,33 @@ class Population:
         is_tall: Flags = figures.state[:, 3] > 2 * self._smallest
         return np.asarray((figures.id == 0) & ~(figures.is_person & is_tall))
 
-    def _census(self, fit: fitting.Fit, strokes: Strokes, alive: Flags, settled: Flags) -> Census:
+    def _census(self, fit: fitting.Fit, alive: Flags, settled: Flags) -> Census:
         figures, events = self._figures, []
-        for k in np.flatnonzero(figures.serial == 0):
-            figures.serial[k] = self._last_serial = self._last_serial + 1
+        if np.count_nonzero(figures.serial) < len(figures):
+            for k in np.flatnonzero(figures.serial == 0):
+                figures.serial[k] = self._last_serial = self._last_serial + 1
         if len(figures) >= self._settings.most_contours and self._time - self._crowded_at > CROWDED_EVERY:
             self._crowded_at = self._time
             events.append(Event("crowded", self._time, {"contours": len(figures)}))
         poses = figures.poses
         surroundings = boxes_of(poses, MARGIN)
+        believed = (figures.id > 0) | (figures.is_person & (figures.seen_for < 2 * lives.STANDING_FOR))
         return Census(
             order=fit.order[alive[fit.order]][::-1],
             serial=figures.serial,
             id=figures.id.copy(),
             poses=poses,
-            rings=fit.rings,
-            in_picture=fit.in_picture,
-            visible=fit.filled,
             unseen_for=self._time - figures.seen_at,
-            strokes=strokes,
-            assignment=fit.assignment,
-            occupied=surroundings[
-                (figures.id > 0) | (figures.is_person & (figures.seen_for < 2 * lives.STANDING_FOR))
-            ],
-            settled=surroundings[settled],
+            fit=fit,
+            occupied=surroundings.compress(believed, axis=0),
+            settled=surroundings.compress(settled, axis=0),
             events=events,
         )
 
     def _renew(self, alive: Flags, newborn: list[Figures]) -> None:
-        if (stillborn := ~alive & self._may_be_clutter()).any():
-            self._clutter.note(self._figures[stillborn], self._time)
-        if newborn or not alive.all():
-            self._figures = Figures.joined([self._figures[alive], *newborn])
+        if np.count_nonzero(alive) < len(alive):
+            if (stillborn := ~alive & self._may_be_clutter()).any():
+                self._clutter.note(self._figures[stillborn], self._time)
+            self._figures = self._figures[alive]
+        if newborn:
+            self._figures = Figures.joined([self._figures, *newborn])

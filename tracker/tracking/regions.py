@@ -4,12 +4,13 @@ Strokes exist only along a blob's border. These kernels see into the blob, where
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tracker.arrays import Bytes, Flags, Floats, Indices, Plane
+from tracker.background.foreground import Foreground
 from tracker.kernel import kernel, subkernel
 from tracker.tracking.shapes import COLUMNS, ROWS
 
@@ -20,6 +21,8 @@ IN_FRONT = 128
 """In a cover map, marks a contour already placed; the lower bits count those still to come."""
 FILLED = 0.3
 """The occupancy from which a cell belongs to its figure."""
+UNKNOWN = np.float32(0.4)
+"""How well any colour matches a cell that has not been seen yet."""
 
 
 class View(NamedTuple):
@@ -29,6 +32,10 @@ class View(NamedTuple):
     chroma: Bytes
     mask: Bytes
     blind: Bytes
+
+    @classmethod
+    def of(cls, foreground: Foreground) -> Self:
+        return cls(*foreground.picture, foreground.mask, foreground.blind)
 
 
 class Looks(NamedTuple):
@@ -55,6 +62,17 @@ class Scoring(NamedTuple):
     """The cover from which a cell is hidden."""
 
 
+class Cells(NamedTuple):
+    """Working rows for one figure, a column for each of its filled cells."""
+
+    known: Plane
+    """The offset in x and y, the weight, and the remembered Y, U, V and seconds."""
+    places: NDArray[np.int32]
+    """The column and row of its pixel, and whether that is in the picture."""
+    seen: NDArray[np.int32]
+    """Y, U, V, cover, mask and blind at that pixel."""
+
+
 @kernel
 def place(
     view: View,
@@ -73,7 +91,10 @@ def place(
     Writes the `sharpness` of each peak as a precision too, and which contour points are `hidden`.
     """
     spans = np.empty((len(cover), 2), np.int64)
-    cells = np.empty((7, ROWS * COLUMNS), np.float32)
+    room = ROWS * COLUMNS
+    cells = Cells(
+        np.empty((7, room), np.float32), np.empty((3, room), np.int32), np.empty((6, room), np.int32)
+    )
     for k in order:
         _add_cover(cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), np.int64(1))
     for k in order:
@@ -82,7 +103,7 @@ def place(
             view,
             cover,
             cells,
-            _list_cells(looks, k, poses[k], cells),
+            _list_cells(looks, k, poses[k], cells.known),
             scoring,
             prior[k],
             poses[k],
@@ -117,7 +138,7 @@ def _list_cells(looks: Looks, k: int, pose: Floats, cells: Plane) -> int:
 def _search(
     view: View,
     cover: Bytes,
-    cells: Plane,
+    cells: Cells,
     count: int,
     scoring: Scoring,
     prior: Floats,
@@ -178,7 +199,7 @@ def _surprise(prior: Floats, dx: float, dy: float, dh: float) -> float:
 def _score(
     view: View,
     cover: Bytes,
-    cells: Plane,
+    cells: Cells,
     count: int,
     scoring: Scoring,
     pose: Floats,
@@ -188,33 +209,32 @@ def _score(
 ) -> float:
     """The log likelihood ratio of a contour moved by this much. A hidden cell counts for nothing."""
     x, feet, zoom = np.float32(pose[0] + dx), np.float32(pose[1] + dy), np.float32(max(1 + dh / pose[3], 0.5))
-    one, total = np.float32(1), np.float32(0)
+    height, width = np.float32(cover.shape[0]), np.float32(cover.shape[1])
+    one, zero, total = np.float32(1), np.float32(0), np.float32(0)
+    known, places, seen = cells
+    # Three loops, so that all but the looking up vectorises.
     for cell in range(count):
-        at_x, at_y = x + zoom * cells[0, cell], feet + zoom * cells[1, cell]
-        if not ((at_x >= 0) & (at_y >= 0) & (at_x < cover.shape[1]) & (at_y < cover.shape[0])):
-            continue
-        column, row = np.uint32(np.int32(at_x)), np.uint32(np.int32(at_y))
+        at_x, at_y = x + zoom * known[0, cell], feet + zoom * known[1, cell]
+        is_inside = (at_x >= zero) & (at_y >= zero) & (at_x < width) & (at_y < height)
+        places[0, cell], places[1, cell] = np.int32(at_x) * is_inside, np.int32(at_y) * is_inside
+        places[2, cell] = is_inside
+    for cell in range(count):
+        column, row = np.uint32(places[0, cell]), np.uint32(places[1, cell])
         half_row, half_column = row >> np.uint32(1), column >> np.uint32(1)
-        tint = abs(view.chroma[0, half_row, half_column] - cells[4, cell]) + abs(
-            view.chroma[1, half_row, half_column] - cells[5, cell]
+        seen[0, cell], seen[1, cell] = view.luma[row, column], view.chroma[0, half_row, half_column]
+        seen[2, cell], seen[3, cell] = view.chroma[1, half_row, half_column], cover[row, column]
+        seen[4, cell], seen[5, cell] = view.mask[row, column], view.blind[row, column]
+    for cell in range(count):
+        tint = abs(np.float32(seen[1, cell]) - known[4, cell]) + abs(
+            np.float32(seen[2, cell]) - known[5, cell]
         )
-        match = max(
-            one - (abs(view.luma[row, column] - cells[3, cell]) + tint + tint) / scoring.colour_tolerance,
-            np.float32(0),
-        )
-        match = match if cells[6, cell] > 0 else np.float32(0.4)
-        earned = scoring.match * match * (scoring.shared if cover[row, column] else one)
-        cost = (
-            scoring.background
-            * (one - scoring.camouflage * match)
-            * (one - np.float32(view.blind[row, column]))
-        )
-        filled = np.float32(view.mask[row, column])
-        total += (
-            cells[2, cell]
-            * (filled * (earned + cost) - cost)
-            * np.float32(cover[row, column] < scoring.hiding)
-        )
+        difference = abs(np.float32(seen[0, cell]) - known[3, cell]) + tint + tint
+        match = max(one - difference / scoring.colour_tolerance, zero)
+        match = match if known[6, cell] > zero else UNKNOWN
+        earned = scoring.match * match * (scoring.shared if seen[3, cell] else one)
+        cost = scoring.background * (one - scoring.camouflage * match) * (one - np.float32(seen[5, cell]))
+        counts = np.float32((places[2, cell] > 0) & (np.float32(seen[3, cell]) < np.float32(scoring.hiding)))
+        total += known[2, cell] * counts * (np.float32(seen[4, cell]) * (earned + cost) - cost)
     # A larger figure explains more pixels; counting them in full would swell it over its neighbours.
     return float(total * zoom * math.sqrt(zoom))
 

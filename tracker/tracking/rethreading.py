@@ -9,7 +9,7 @@ import numpy as np
 from tracker.arrays import Floats, Indices
 from tracker.contours.model import Strokes
 from tracker.kernel import kernel, subkernel
-from tracker.tracking.claims import NOBODY, Assignment
+from tracker.tracking.claims import NOBODY, Claims
 
 LONGEST_HOLLOW = 12
 """The most strokes in a row that a contour takes in, when nobody explains them and it has both ends."""
@@ -17,13 +17,10 @@ MOSTLY = 0.85
 """The share of a contour's strokes that must be on one blob. Across fragments it is left to bridge."""
 
 
-def rethreaded(
-    points: Floats, poses: Floats, strokes: Strokes, sources: Indices, assignment: Assignment
-) -> Floats:
+def rethreaded(points: Floats, poses: Floats, strokes: Strokes, claims: Claims) -> Floats:
     """The contours (K, M, 2), each with more points, of which the last is repeated to fill its row."""
-    owners = assignment.owners(len(sources))
     threads = np.empty((len(points), 4 * points.shape[1], 2))
-    _rethread(points, poses, strokes, sources, owners, threads)
+    _rethread(points, poses, strokes, claims.sources, claims.owners, threads)
     return threads
 
 
@@ -31,31 +28,28 @@ def rethreaded(
 def _rethread(
     points: Floats, poses: Floats, strokes: Strokes, sources: Indices, owners: Indices, threads: Floats
 ) -> None:
-    chain = np.empty(len(sources), np.int64)
+    chain, edge, starts = np.empty(len(sources), np.int64), strokes.points, strokes.starts
     for k in range(len(points)):
         links = _chain(k, poses[k], strokes, sources, owners, chain)
         contour, thread, used = points[k], threads[k], 0
         for link in range(links):
-            for n in range(strokes.starts[chain[link]], strokes.starts[chain[link] + 1]):
-                used = _append(thread, used, strokes.points[n, 0], strokes.points[n, 1])
+            here, onward = starts[chain[link] + 1] - 1, starts[chain[link + 1 if link + 1 < links else 0]]
+            for n in range(starts[chain[link]], here + 1):
+                used = _append(thread, used, edge, n)
             # Where strokes are missing or somebody else's, the contour's own points bridge the gap.
-            here, onward = strokes.starts[chain[link] + 1] - 1, strokes.starts[chain[(link + 1) % links]]
-            start = _nearest(contour, strokes.points[here, 0], strokes.points[here, 1])
-            arc = (_nearest(contour, strokes.points[onward, 0], strokes.points[onward, 1]) - start) % len(
-                contour
-            )
-            gap = abs(strokes.points[here, 0] - strokes.points[onward, 0]) + abs(
-                strokes.points[here, 1] - strokes.points[onward, 1]
-            )
-            if (gap > 0.1 * poses[k, 3] + 2 or links < 12) and arc < len(contour) - 2 * links + 8:
-                for i in range(start + 1, start + arc):
-                    used = _append(thread, used, contour[i % len(contour), 0], contour[i % len(contour), 1])
+            gap = abs(edge[here, 0] - edge[onward, 0]) + abs(edge[here, 1] - edge[onward, 1])
+            if gap > 0.1 * poses[k, 3] + 2 or links < 12:
+                start = _nearest(contour, edge[here, 0], edge[here, 1])
+                arc = (_nearest(contour, edge[onward, 0], edge[onward, 1]) - start) % len(contour)
+                if arc < len(contour) - 2 * links + 8:
+                    for i in range(start + 1, start + arc):
+                        used = _append(thread, used, contour, i % len(contour))
         if used == 0 or used == len(thread):
             used = 0
             for i in range(len(contour)):
-                used = _append(thread, used, contour[i, 0], contour[i, 1])
+                used = _append(thread, used, contour, i)
         while used < len(thread):
-            used = _append(thread, used, thread[used - 1, 0], thread[used - 1, 1])
+            used = _append(thread, used, thread, used - 1)
 
 
 @subkernel
@@ -104,8 +98,8 @@ def _nearest(contour: Floats, x: float, y: float) -> int:
 
 
 @subkernel
-def _append(thread: Floats, used: int, x: float, y: float) -> int:
+def _append(thread: Floats, used: int, points: Floats, index: int) -> int:
     if used == len(thread):
         return used
-    thread[used, 0], thread[used, 1] = x, y
+    thread[used, 0], thread[used, 1] = points[index, 0], points[index, 1]
     return used + 1

@@ -33,7 +33,8 @@ class Scale(NamedTuple):
 
     def heights_for(self, boxes: Floats) -> Floats:
         """The likely height of someone who stands at the bottom of each box."""
-        return self.height_at((boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 3])
+        by_x, by_row, rest = self.plane.tolist()
+        return cast(Floats, np.maximum(boxes.dot((by_x / 2, 0, by_x / 2, by_row)) + rest, self.least_height))
 
     def people_in(self, areas: Floats, boxes: Floats) -> Floats:
         """Each blob's area, in people."""

@@ -20,11 +20,10 @@ LEAST_IMPROVEMENT = 0.2
 """Of a fresh fit over the present one, as a share of the silhouette."""
 
 
-def refit_people(figures: Figures, foreground: Foreground, fit: Fit, claims: Claims, scale: Scale) -> None:
+def refit_people(figures: Figures, foreground: Foreground, fit: Fit, scale: Scale) -> None:
     """Search afresh for each person who fits badly, and for a person in each thing."""
-    doubtful = (
-        ~figures.is_person | (fit.filled < WELL_FILLED * fit.in_sight) | (claims.holds @ claims.loose > 4)
-    )
+    loose = fit.claims.holds.dot(fit.claims.loose)
+    doubtful = ~figures.is_person | (fit.filled < WELL_FILLED * fit.in_sight) | (loose > 4)
     for k in np.flatnonzero(doubtful & ~figures.is_vehicle & (fit.filled > 0.2)).tolist():
         pose = figures.state[k, :4]
         box = boxes_of(pose)
@@ -46,10 +45,10 @@ def refit_people(figures: Figures, foreground: Foreground, fit: Fit, claims: Cla
         births.reserve(figures, k, fit.cover)
 
 
-def gather_vehicles(figures: Figures, foreground: Foreground, claims: Claims, scale: Scale) -> Flags:
+def gather_vehicles(figures: Figures, foreground: Foreground, claims: Claims, vehicles: Flags) -> Flags:
     """Give a vehicle one contour in place of the people it was taken for. Returns who is left."""
     left = np.ones(len(figures), np.bool_)
-    for blob in np.flatnonzero(births.are_vehicles(foreground, scale)).tolist():
+    for blob in vehicles.nonzero()[0].tolist():
         holders = np.flatnonzero(claims.holds[:, blob] & ~(figures.is_person & (figures.alone_for > YOUNG)))
         if (
             len(holders) < claims.holds[:, blob].sum()

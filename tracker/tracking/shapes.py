@@ -31,15 +31,19 @@ def is_sizeable(width: Floats, height: Floats, smallest: float) -> Flags:
 
 def placed(shapes: Floats, poses: Floats) -> Floats:
     """Shapes (K, M, 2) at poses (K, 4) of x, feet, width and height."""
-    return _mapped(shapes, poses, False, np.empty(shapes.shape))
+    points = np.empty(shapes.shape)
+    _map(shapes, poses, False, points)
+    return points
 
 
 def unplaced(points: Floats, poses: Floats) -> Floats:
-    return _mapped(points, poses, True, np.empty(points.shape))
+    shapes = np.empty(points.shape)
+    _map(points, poses, True, shapes)
+    return shapes
 
 
 @kernel
-def _mapped(points: Floats, poses: Floats, backward: bool, out: Floats) -> Floats:
+def _map(points: Floats, poses: Floats, backward: bool, out: Floats) -> None:
     """Numpy is slow to broadcast over an axis of two."""
     for k in range(len(points)):
         for axis in range(2):
@@ -50,12 +54,11 @@ def _mapped(points: Floats, poses: Floats, backward: bool, out: Floats) -> Float
                     if backward
                     else origin + points[k, i, axis] * length
                 )
-    return out
 
 
 def boxes_of(poses: Floats, margin: float = 0.0) -> Floats:
     """Left, top, right, bottom, widened on every side by `margin` times the height."""
-    boxes: Floats = poses @ _TO_BOX
+    boxes: Floats = poses.dot(_TO_BOX)
     return boxes + poses[..., 3:] * (margin * _OUTWARD) if margin else boxes
 
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from tracker.arrays import Floats, Ring
 from tracker.background.foreground import Foreground
+from tracker.kernel import kernel
 from tracker.picture import Canvas
-from tracker.results import State, Track
+from tracker.results import Box, State, Track
 from tracker.settings import TrackerSettings
 from tracker.tracking.occlusion import visible_parts
 from tracker.tracking.population import Census
@@ -39,21 +40,19 @@ class Outliner:
 
     def sightings(self, census: Census, foreground: Foreground, shift: tuple[int, int]) -> list[Sighting]:
         """From back to front. `shift` is how far the shaken frame lies from the scene."""
-        seen = census.order[census.unseen_for[census.order] == 0]
-        outlines = dict(
-            zip(seen.tolist(), self._outlines(census.rings[seen], foreground, shift), strict=True)
-        )
-        poses = ((census.poses + np.array([*shift, 0, 0])) * self._canvas.factor).tolist()
-        ids, serials, visible = census.id.tolist(), census.serial.tolist(), census.visible.tolist()
-        in_full_view = (census.visible > 0.5 * census.in_picture).tolist()
-        recent = (census.unseen_for < SHOWN_UNSEEN).tolist()
-        sightings = []
-        for k in census.order.tolist():
-            x, feet, width, height = poses[k]
-            state: State = "observed" if k in outlines and in_full_view[k] else "occluded"
-            box = (x - width / 2, feet - height, width, height)
-            track = Track(ids[k], box, outlines.get(k, ()), min(visible[k], 1.0), state)
-            is_news = ids[k] > 0 and recent[k] and is_in_view(track, self._canvas.size)
+        order, unseen_for = census.order.tolist(), census.unseen_for.tolist()
+        seen = [k for k in order if not unseen_for[k]]
+        rings = census.fit.rings.take(seen, axis=0)
+        outlines = dict(zip(seen, self._outlines(rings, foreground, shift), strict=True))
+        ids, serials, poses = census.id.tolist(), census.serial.tolist(), census.poses.tolist()
+        shares, factor, sightings = census.fit.shares.tolist(), self._canvas.factor, []
+        for k in order:
+            (x, feet, width, height), (in_picture, _, filled, _) = poses[k], shares[k]
+            left, top = x + shift[0] - width / 2, feet + shift[1] - height
+            box = left * factor, top * factor, width * factor, height * factor
+            state: State = "observed" if k in outlines and filled > 0.5 * in_picture else "occluded"
+            track = Track(ids[k], box, outlines.get(k, ()), min(filled, 1.0), state)
+            is_news = ids[k] > 0 and unseen_for[k] < SHOWN_UNSEEN and is_in_view(box, self._canvas.size)
             sightings.append(Sighting(serials[k], track, k in outlines, is_news))
         return sightings
 
@@ -61,18 +60,29 @@ class Outliner:
         self, rings: Floats, foreground: Foreground, shift: tuple[int, int]
     ) -> list[tuple[Ring, ...]]:
         if self._refiner is None:
-            return visible_parts(self._in_frame(rings, shift))
+            cut, whole = visible_parts(rings), self._in_frame(rings, shift)
+            return [
+                tuple(self._in_frame(part, shift) for part in cut[k]) if k in cut else (ring,)
+                for k, ring in enumerate(whole)
+            ]
         refined = self._refiner.refine(foreground.evidence, foreground.picture.luma, list(rings))
         return [tuple(self._in_frame(ring, shift) for ring in outline) for outline in refined]
 
     def _in_frame(self, points: Floats, shift: tuple[int, int]) -> Floats:
-        moved = (points + shift if any(shift) else points) * self._canvas.factor
-        for axis, size in enumerate(self._canvas.size):
-            np.minimum(moved[..., axis], size, out=moved[..., axis])
-        return np.maximum(moved, 0, out=moved)
+        moved = np.empty(points.shape)
+        _to_frame(points.ravel(), shift, self._canvas.factor, self._canvas.size, moved.ravel())
+        return moved
 
 
-def is_in_view(track: Track, size: tuple[int, int]) -> bool:
+@kernel
+def _to_frame(
+    points: Floats, shift: tuple[int, int], factor: int, size: tuple[int, int], out: Floats
+) -> None:
+    for n in range(len(points)):
+        out[n] = max(0.0, min((points[n] + shift[n & 1]) * factor, float(size[n & 1])))
+
+
+def is_in_view(box: Box, size: tuple[int, int]) -> bool:
     """Someone at the side of the picture counts while two thirds of their box are in it."""
-    left, top, width, height = track.box
+    left, top, width, height = box
     return -width / 3 <= left <= size[0] - 2 * width / 3 and -height < top < size[1]

@@ -33,7 +33,7 @@ def follow(figures: Figures, foreground: Foreground, claims: Claims) -> Flags:
     Returns which figures are left: a thing that has hardly been apart from a larger one was a piece of it.
     """
     left = np.ones(len(figures), np.bool_)
-    if figures.is_person.all():
+    if np.count_nonzero(figures.is_person) == len(figures):
         return left
     blobs, sizes = foreground.blobs, figures.sizes
     for k in np.flatnonzero(~figures.is_person & (figures.shared_for > 0.2 + figures.alone_for)).tolist():

@@ -106,11 +106,13 @@ def _judge(ground: Ground, x: float, feet: float, width: float, height: float) -
     new = empty = overrun = 0.0
     for row in range(-2, ROWS + 2):
         y = feet + ((row + 0.5) / ROWS - 1) * height
-        for column in range(COLUMNS if 0 <= y < mask.shape[0] else 0):
+        if not 0 <= y < mask.shape[0]:
+            continue
+        for column in range(COLUMNS):
             at = x + ((column + 0.5) / COLUMNS - 0.5) * width
             if not 0 <= at < mask.shape[1]:
                 continue
-            pixel = np.uint64(y), np.uint64(at)
+            pixel = np.uint32(np.int32(y)), np.uint32(np.int32(at))
             is_new = (mask[pixel] > 0) & (cover[pixel] <= (owners[pixel] == set_aside))
             if 0 <= row < ROWS:
                 new += weights[row, column] * is_new

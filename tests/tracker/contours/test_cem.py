@@ -81,7 +81,7 @@ def test_a_sweep_of_poses_is_weighted_least_squares(snakes, strokes, random):
         values=values,
         prior=values + random.normal(0, 1, (3, 4)),
         prior_precision=root @ root.swapaxes(1, 2) + 0.2 * np.eye(4),
-        point_precision=random.uniform(0.5, 1, (3, 24)),
+        edge_precision=random.uniform(0.5, 1, 3),
         information=np.empty((3, 4, 4)),
     )
     pairs, scratch = associated(snakes, strokes, 3.0)
