@@ -35,16 +35,16 @@ class Patch(NamedTuple):
 
 def fill_patch(rings: Sequence[Ring], size: tuple[int, int]) -> Patch:
     """The pixels inside `rings`, at a cost that doesn't depend on the size of the picture."""
-    columns, rows = _crossings(rings, size)
-    if not len(rows):
+    changes = runs(rings, size)
+    if not len(changes):
         return Patch(0, 0, np.zeros((0, 0), np.bool_))
-    left, top = int(columns.min()), int(rows.min())
-    width, height = int(columns.max()) - left + 1, int(rows.max()) - top + 1
-    # Each row is crossed an even number of times, so the rows can be laid end to end.
-    changes = np.sort((rows - top) * width + columns - left)
-    lengths = np.diff(np.concatenate([[0], changes, [width * height]]))
-    mask = np.repeat(np.arange(len(lengths)) % 2 == 1, lengths).reshape(height, width)
-    return Patch(left, top, mask[:, :-1])
+    rows, columns = np.divmod(changes, size[0] + 1)
+    left, top = int(columns.min()), int(rows[0])
+    width, height = int(columns.max()) - left, int(rows[-1]) - top + 1
+    bounds = np.concatenate([[0], (rows - top) * width + (columns - left), [width * height]])
+    is_inside = np.zeros(len(bounds) - 1, np.bool_)
+    is_inside[1::2] = True
+    return Patch(left, top, is_inside.repeat(bounds[1:] - bounds[:-1]).reshape(height, width))
 
 
 def fill(rings: Sequence[Ring], size: tuple[int, int]) -> Flags:
@@ -74,30 +74,36 @@ def trace(mask: Flags, origin: tuple[int, int] = (0, 0)) -> tuple[Ring, ...]:
     # OpenCV follows the centres of border pixels. At twice the size each of those touches one corner.
     doubled = cv2.resize(mask.astype(np.uint8), None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
     borders, _ = cv2.findContours(doubled, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    corners = ((border[:, 0] + 1) // 2 for border in borders)
-    return tuple(
-        ring[(ring != np.roll(ring, 1, axis=0)).any(axis=1)] + np.array(origin, np.float64)
-        for ring in corners
-    )
+    corners = ((border[:, 0] + 1) // 2 + np.array(origin, np.float64) for border in borders)
+    return tuple(map(_without_repeats, corners))
 
 
-def _crossings(rings: Sequence[Ring], size: tuple[int, int]) -> tuple[Indices, Indices]:
-    """Wherever an edge crosses the middle of a row: the first column from there on, and the row."""
+def runs(rings: Sequence[Ring], size: tuple[int, int]) -> Indices:
+    """Where each run of pixels inside `rings` starts and stops, rising, as `row * (width + 1) + column`."""
     if not len(rings):
-        return np.zeros(0, np.int64), np.zeros(0, np.int64)
-    starts = np.concatenate(rings) - 0.5
-    ends = np.concatenate([part for ring in rings for part in (ring[1:], ring[:1])]) - 0.5
-    # Edges all run downwards, so that one shared by two shapes is rounded alike in both.
-    rising = starts[:, 1:] > ends[:, 1:]
-    (x0, y0), (x1, y1) = np.where(rising, ends, starts).T, np.where(rising, starts, ends).T
-    first_row = _next_centre(y0, size[1])
-    counts = _next_centre(y1, size[1]) - first_row
-    edge = np.repeat(np.arange(len(counts)), counts)
-    rows = np.arange(len(edge)) + (first_row + counts - np.cumsum(counts))[edge]
-    x = x0[edge] + (rows - y0[edge]) * (x1 - x0)[edge] / (y1 - y0)[edge]
-    return _next_centre(x, size[0]), rows
+        return np.zeros(0, np.int64)
+    following = [part for ring in rings for part in (ring[1:], ring[:1])]
+    return runs_within(np.concatenate(rings), np.concatenate(following), size)
 
 
-def _next_centre(positions: Ring, limit: int) -> Indices:
-    whole: Indices = np.minimum(np.maximum(np.ceil(positions), 0), limit).astype(np.int64)
-    return whole
+def runs_within(starts: Ring, ends: Ring, size: tuple[int, int]) -> Indices:
+    """`runs`, given the two ends of every edge. The CVAT export compiles it, so keep to what numba knows."""
+    width, height = size
+    x0, y0, x1, y1 = starts[:, 0] - 0.5, starts[:, 1] - 0.5, ends[:, 0] - 0.5, ends[:, 1] - 0.5
+    # Edges are followed downwards, so that one shared by two shapes is rounded alike in both.
+    top, bottom, x_at_top = np.minimum(y0, y1), np.maximum(y0, y1), np.where(y0 < y1, x0, x1)
+    first_row = np.minimum(np.maximum(np.ceil(top), 0), height).astype(np.int64)
+    counts = np.minimum(np.maximum(np.ceil(bottom), 0), height).astype(np.int64) - first_row
+    edge = np.arange(len(counts)).repeat(counts)
+    rows = np.arange(len(edge)) + (first_row + counts - counts.cumsum())[edge]
+    x = x_at_top[edge] + (rows - top[edge]) * (x1 - x0)[edge] / (y1 - y0)[edge]
+    # Each row is crossed an even number of times, so the rows can be laid end to end.
+    changes: Indices = rows * (width + 1) + np.minimum(np.maximum(np.ceil(x), 0), width).astype(np.int64)
+    changes.sort()
+    return changes
+
+
+def _without_repeats(ring: Ring) -> Ring:
+    differs = ring != np.concatenate([ring[-1:], ring[:-1]])
+    kept: Ring = ring[differs[:, 0] | differs[:, 1]]
+    return kept

@@ -8,25 +8,27 @@ import msgspec
 import numpy as np
 
 from pipelines.formats.exports.destination import Destination, Files
-from pipelines.formats.exports.images import IMAGE_FILES, image_name, write_images
+from pipelines.formats.exports.images import IMAGE_FILES, image_name, rows_with_images
 from pipelines.formats.exports.selection import Selection
 from pipelines.formats.exports.shapes import join_rings, signed_area, visible_patches
+from pipelines.formats.rows import Row
 from tracker.raster import Patch, trace
 
 FILES = Files("annotations.json", others=(IMAGE_FILES,))
 
 
 def write(selection: Selection, destination: Destination) -> None:
+    with_images = selection.images is not False
     if selection.images is None and selection.run.manifest.live:
         selection.notes.append("There are no images: a live run's clean pictures weren't kept.")
-    elif selection.images is not False:
-        write_images(selection, destination, map(image_name, selection.frames))
+        with_images = False
+    names = map(image_name, selection.frames) if with_images else None
     categories = ({"id": number + 1, "name": label} for label, number in selection.classes.items())
-    with destination.path().open("wb") as file:
+    with rows_with_images(selection, destination, names) as rows, destination.path().open("wb") as file:
         file.write(b'{"info": {"description": "Tracked by Snaketrack"}, "licenses": []')
         _write_list(file, "categories", categories)
         _write_list(file, "images", _images(selection))
-        _write_list(file, "annotations", _annotations(selection))
+        _write_list(file, "annotations", _annotations(selection, rows))
         file.write(b"}\n")
 
 
@@ -43,8 +45,8 @@ def _images(selection: Selection) -> Iterator[dict[str, object]]:
         yield {"id": frame + 1, "file_name": image_name(frame), "width": width, "height": height}
 
 
-def _annotations(selection: Selection) -> Iterator[dict[str, object]]:
-    seen = ((row, *pair) for row in selection.rows() for pair in visible_patches(row.tracks, selection.size))
+def _annotations(selection: Selection, rows: Iterable[Row]) -> Iterator[dict[str, object]]:
+    seen = ((row, *pair) for row in rows for pair in visible_patches(row.tracks, selection.size))
     for number, (row, track, patch) in enumerate(seen, 1):
         left, top, width, height = cv2.boundingRect(patch.mask.view(np.uint8))
         yield {

@@ -6,8 +6,9 @@ imports only the keyframes.
 
 import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import TextIO
 from xml.sax.saxutils import escape, quoteattr
@@ -16,13 +17,15 @@ import cv2
 import numpy as np
 
 from pipelines.formats.exports.destination import Destination, Files
-from pipelines.formats.exports.images import write_images
-from pipelines.formats.exports.keyframes import LONGEST_SPAN, Keyframer, iou
+from pipelines.formats.exports.images import rows_with_images
+from pipelines.formats.exports.keyframes import LONGEST_SPAN, Keyframer, area, iou
 from pipelines.formats.exports.selection import Selection
 from pipelines.formats.exports.shapes import join_rings, signed_area
 from pipelines.formats.manifest import Manifest
-from tracker.arrays import Ring
-from tracker.raster import Patch, fill_patch
+from pipelines.formats.rows import Row
+from pipelines.threads import Worker
+from tracker.arrays import Indices, Ring
+from tracker.raster import runs
 
 FILES = Files("annotations.xml", others=(r"labels\.json", r"images/frame_\d{6,}\.jpg"))
 
@@ -39,23 +42,24 @@ _SPOOL_BYTES = 1 << 20
 class _Shape:
     frame: int
     polygon: Ring
-    mask: Patch
+    pixels: Indices
+    """The runs inside the outline."""
     occluded: bool
     z_order: int
 
 
 def write(selection: Selection, destination: Destination) -> None:
-    if _needs_images(selection):
+    if with_images := _needs_images(selection):
         frames = task = range(len(selection.frames))
-        write_images(selection, destination, (f"frame_{frame:06d}.jpg" for frame in frames))
         selection.notes.append(f"Make the CVAT task from the pictures in {destination.prefix}images.")
     else:
         frames, task = selection.frames, range(selection.run.frame_count)
     with destination.open("labels.json") as file:
         json.dump([_label_definition(label) for label in selection.classes], file, indent=2)
-    with destination.open() as file:
+    names = (f"frame_{frame:06d}.jpg" for frame in frames) if with_images else None
+    with rows_with_images(selection, destination, names) as rows, destination.open() as file:
         file.write(_header(selection, task))
-        _write_tracks(file, selection, frames, task)
+        _write_tracks(file, selection, rows, frames, task)
         file.write("</annotations>\n")
 
 
@@ -76,22 +80,39 @@ def _is_whole_video(manifest: Manifest) -> bool:
     return len(manifest.sources) == 1 and not is_cut and not has_losses
 
 
-def _write_tracks(file: TextIO, selection: Selection, frames: range, task: range) -> None:
+def _write_tracks(
+    file: TextIO, selection: Selection, rows: Iterator[Row], frames: range, task: range
+) -> None:
     """The rows come frame by frame and the file goes track by track, so each track is kept until it ends."""
     last_frames: dict[int, int] = {}
     for boxes in selection.box_batches():
         last_frames.update(zip(boxes.id.tolist(), boxes.frame.tolist(), strict=True))
     open_tracks: dict[int, _TrackWriter] = {}
-    for frame, row in zip(frames, selection.rows(), strict=True):
-        for depth, track in enumerate(row.tracks):
-            mask = fill_patch(track.outline, selection.size)
-            if mask.mask.any():
-                if track.id not in open_tracks:
-                    open_tracks[track.id] = _TrackWriter(track.id, selection, frames.step, task)
-                polygon = _polygon(track.outline, mask, selection.size)
-                open_tracks[track.id].add(_Shape(frame, polygon, mask, track.state == "occluded", depth))
-            if row.frame == last_frames[track.id] and track.id in open_tracks:
-                open_tracks.pop(track.id).finish(file)
+
+    def add(shapes: dict[int, _Shape], leaving: list[int]) -> None:
+        for track, shape in shapes.items():
+            if track not in open_tracks:
+                open_tracks[track] = _TrackWriter(track, selection, frames.step, task)
+            open_tracks[track].add(shape)
+        for track in leaving:
+            if track in open_tracks:
+                open_tracks.pop(track).finish(file)
+
+    # Keyframes are chosen once in a longest span. The shapes of the next are made meanwhile.
+    with Worker("keyframes", backlog=LONGEST_SPAN) as worker:
+        for frame, row in zip(frames, rows, strict=True):
+            leaving = [track.id for track in row.tracks if last_frames[track.id] == row.frame]
+            worker.do(partial(add, _shapes(row, frame, selection.size), leaving))
+
+
+def _shapes(row: Row, frame: int, size: tuple[int, int]) -> dict[int, _Shape]:
+    """By id, of the tracks that cover a pixel."""
+    shapes = {}
+    for depth, track in enumerate(row.tracks):
+        if area(pixels := runs(track.outline, size)):
+            polygon = _polygon(track.outline, pixels, size)
+            shapes[track.id] = _Shape(frame, polygon, pixels, track.state == "occluded", depth)
+    return shapes
 
 
 class _TrackWriter:
@@ -118,10 +139,10 @@ class _TrackWriter:
         file.write("  </track>\n")
 
     def _advance(self) -> None:
-        polygons, masks = [shape.polygon for shape in self._waiting], [shape.mask for shape in self._waiting]
-        keyframes = self._keyframer.choose(polygons, masks)
-        for place, shape in enumerate(self._waiting[:-1]):
-            self._write(shape, shape.frame, keyframe=place in keyframes)
+        polygons = [shape.polygon for shape in self._waiting]
+        is_key = self._keyframer.choose(polygons, [shape.pixels for shape in self._waiting]).tolist()
+        for shape, keyframe in zip(self._waiting[:-1], is_key, strict=False):
+            self._write(shape, shape.frame, keyframe)
         del self._waiting[:-1]
 
     def _leave_view(self) -> None:
@@ -134,7 +155,7 @@ class _TrackWriter:
             self._write(last, min(last.frame + self._stride, self._task[-1]), keyframe=True, outside=True)
 
     def _write(self, shape: _Shape, frame: int, keyframe: bool, outside: bool = False) -> None:
-        points = ";".join(f"{x:.2f},{y:.2f}" for x, y in shape.polygon.tolist())
+        points = ";".join(["%.2f,%.2f"] * len(shape.polygon)) % tuple(shape.polygon.ravel().tolist())
         self._text.write(
             f'    <polygon frame="{frame}" keyframe="{keyframe:d}" outside="{outside:d}" '
             f'occluded="{shape.occluded:d}" z_order="{shape.z_order}" points="{points}">'
@@ -142,9 +163,9 @@ class _TrackWriter:
         )
 
 
-def _polygon(outline: Sequence[Ring], mask: Patch, size: tuple[int, int]) -> Ring:
+def _polygon(outline: Sequence[Ring], pixels: Indices, size: tuple[int, int]) -> Ring:
     """One ring with few vertices to drag, clockwise from the head so that CVAT pairs like with like."""
-    scale = mask.area**0.5
+    scale = area(pixels) ** 0.5
     rings = [_clockwise_from_top(ring) for ring in outline if len(ring) >= 3]
     rings.sort(key=lambda ring: ring[0, 1])
     for slack in _SLACKS:
@@ -153,7 +174,7 @@ def _polygon(outline: Sequence[Ring], mask: Patch, size: tuple[int, int]) -> Rin
         )
         if kept := [ring.astype(np.float64).round(2) for ring in simpler if len(ring) >= 3]:
             polygon = join_rings(kept)
-            if iou(fill_patch([polygon], size), mask) >= _FIT:
+            if iou(polygon, pixels, size) >= _FIT:
                 return polygon
     return join_rings(rings)
 

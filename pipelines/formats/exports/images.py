@@ -1,14 +1,23 @@
 """The source's own pictures, for the formats that come with them."""
 
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import cv2
 
 from pipelines.formats.exports.destination import Destination
+from pipelines.formats.exports.encoders import encoders
 from pipelines.formats.exports.selection import Selection
+from pipelines.formats.rows import Row
 from pipelines.threads import read_ahead
+
+if TYPE_CHECKING:
+    from pipelines.video.picture import Picture
 
 IMAGE_FILES = r"images/\d{6,}\.jpg"
 
@@ -17,16 +26,31 @@ def image_name(frame: int) -> str:
     return f"{frame + 1:06d}.jpg"
 
 
-def write_images(selection: Selection, destination: Destination, names: Iterable[str]) -> None:
-    """Put each selected frame into images/, under the next of `names`."""
+@contextmanager
+def rows_with_images(
+    selection: Selection, destination: Destination, names: Iterable[str] | None
+) -> Iterator[Iterator[Row]]:
+    """The selected rows. As each is taken, its picture goes into images/ under the next of any `names`."""
+    if names is None:
+        yield selection.rows()
+        return
     from pipelines.video.replay import Replay  # an export without images needn't load the codecs
 
     frames = selection.frames
-    pictures = Replay(selection.run, selection.moved_to).pictures(frames[0], frames[-1] + 1)
-    with (
-        closing(pictures),
-        read_ahead(p.to_image() for p in islice(pictures, 0, None, frames.step)) as images,
-    ):
-        for name, image in zip(names, selection.counted(images, "Saving images"), strict=True):
-            _, jpeg = cv2.imencode(".jpg", image)
-            destination.path(f"images/{name}").write_bytes(jpeg.tobytes())
+    footage = Replay(selection.run, selection.moved_to).pictures(frames[0], frames[-1] + 1)
+    with read_ahead(footage) as pictures, encoders() as workers:
+
+        def rows() -> Iterator[Row]:
+            selected = islice(pictures, 0, None, frames.step)
+            for row, picture, name in zip(selection.rows(), selected, names, strict=True):
+                next(workers).do(partial(_save, picture, destination.path(f"images/{name}")))
+                yield row
+
+        yield rows()
+
+
+def _save(picture: "Picture", path: Path) -> None:
+    # JPEG halves the colour planes again, so `Picture.to_image` would interpolate them for nothing.
+    pixels = picture.pixels.reformat(dst_colorspace="ITU601", threads=1)
+    image = replace(picture, pixels=pixels).frame.to_image()
+    path.write_bytes(cv2.imencode(".jpg", image)[1].data)

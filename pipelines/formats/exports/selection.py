@@ -1,10 +1,9 @@
 """The part of a run that is exported, and the user's choices about it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -14,12 +13,10 @@ from pipelines.formats.reader import Boxes, Run
 from pipelines.formats.rows import Row
 from pipelines.progress import Progress
 
-Item = TypeVar("Item")
-
 
 def pick_frames(run: Run, first: int = 0, last: int | None = None, stride: int = 1) -> range:
     """Every `stride`th frame from `first` to `last`, which may lie past the end."""
-    run.segment_at(first)
+    run.segment_at(first)  # refuses a frame that the run lacks
     return range(run.frame_count)[first : None if last is None else last + 1 : stride]
 
 
@@ -38,14 +35,10 @@ class Selection:
     """What the export has to tell the user."""
 
     def rows(self) -> Iterator[Row]:
-        return self.counted(self.run.rows(self.frames.start, self.frames.stop, self.frames.step), "Exporting")
-
-    def counted(self, per_frame: Iterable[Item], title: str) -> Iterator[Item]:
-        """Show the progress through something that has an item for each frame."""
         with Progress(self.quiet) as progress:
-            progress.begin(title, len(self.frames))
-            for item in per_frame:
-                yield item
+            progress.begin("Exporting", len(self.frames))
+            for row in self.run.rows(self.frames.start, self.frames.stop, self.frames.step):
+                yield row
                 progress.advance()
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from tracker.arrays import Ring
@@ -24,8 +25,7 @@ def visible_patches(tracks: Sequence[Track], size: tuple[int, int]) -> list[tupl
 
 def signed_area(ring: Ring) -> float:
     """Positive for a ring that runs clockwise on the screen."""
-    x, y = ring.T
-    return float(x[:-1] @ y[1:] - x[1:] @ y[:-1] + x[-1] * y[0] - x[0] * y[-1]) / 2
+    return cv2.contourArea(ring.astype(np.float32), oriented=True)
 
 
 def join_rings(rings: Sequence[Ring]) -> Ring:

@@ -1,14 +1,17 @@
 """YOLO segmentation: images/, a text file of polygons for each in labels/, and data.yaml."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 import yaml
 
 from pipelines.errors import Failure
 from pipelines.formats.exports.destination import Destination, Files
-from pipelines.formats.exports.images import IMAGE_FILES, image_name, write_images
+from pipelines.formats.exports.images import IMAGE_FILES, image_name, rows_with_images
 from pipelines.formats.exports.selection import Selection
 from pipelines.formats.exports.shapes import join_rings, visible_patches
+from pipelines.formats.rows import Row
 from tracker.arrays import Ring
 from tracker.raster import Patch
 
@@ -19,22 +22,27 @@ _WITHIN_PIXEL = 0.25
 
 
 def write(selection: Selection, destination: Destination) -> None:
-    if selection.images is not False:
-        if selection.run.manifest.live:
-            raise Failure(
-                "YOLO needs images, and a live run's clean pictures weren't kept: "
-                "add --no-images for the labels alone"
-            )
-        write_images(selection, destination, map(image_name, selection.frames))
-    for row in selection.rows():
-        with destination.open(f"labels/{row.frame + 1:06d}.txt") as file:
-            for track, patch in visible_patches(row.tracks, selection.size):
-                points = (_border(patch) / selection.size).ravel().tolist()
-                kind = selection.classes[selection.label_of(track.id)]
-                file.write(f"{kind}{' %.6f' * len(points) % tuple(points)}\n")
+    with_images = selection.images is not False
+    if with_images and selection.run.manifest.live:
+        raise Failure(
+            "YOLO needs images, and a live run's clean pictures weren't kept: "
+            "add --no-images for the labels alone"
+        )
+    images = map(image_name, selection.frames) if with_images else None
+    with rows_with_images(selection, destination, images) as rows:
+        for row in rows:
+            with destination.open(f"labels/{row.frame + 1:06d}.txt") as file:
+                file.writelines(_lines(row, selection))
     with destination.open("data.yaml") as file:
         names = list(selection.classes)
         yaml.safe_dump({"train": "images", "val": "images", "nc": len(names), "names": names}, file)
+
+
+def _lines(row: Row, selection: Selection) -> Iterator[str]:
+    for track, patch in visible_patches(row.tracks, selection.size):
+        points = (_border(patch) / selection.size).ravel().tolist()
+        kind = selection.classes[selection.label_of(track.id)]
+        yield f"{kind}{' %.6f' * len(points) % tuple(points)}\n"
 
 
 def _border(patch: Patch) -> Ring:

@@ -8,9 +8,10 @@ import pytest
 
 from benchmarks.cvat_model import between, shown_polygons
 from pipelines.commands.export import export
-from pipelines.formats.exports.keyframes import Interpolation
+from pipelines.formats.exports.keyframes import iou, pair_up, polygon_at
 from pipelines.formats.exports.shapes import signed_area
 from tests.runs import block, rectangle, write_run
+from tracker.raster import fill, runs
 from tracker.results import Track
 
 
@@ -31,7 +32,21 @@ def test_the_exporter_interpolates_as_the_literal_model_does(seed):
     random = np.random.default_rng(seed)
     first, last = (random.uniform(0, 50, (random.integers(3, 30), 2)) for _ in range(2))
     share = random.random()
-    assert np.allclose(Interpolation(first, last).at(share), between(first.tolist(), last.tolist(), share))
+    assert np.allclose(polygon_at(pair_up(first, last), share), between(first.tolist(), last.tolist(), share))
+
+
+def test_repeated_vertices_are_paired_as_in_the_literal_model():
+    random = np.random.default_rng(0)
+    for _ in range(100):
+        first, last = (random.uniform(0, 50, (8, 2)).repeat(random.integers(1, 3, 8), axis=0) for _ in "ab")
+        assert np.allclose(polygon_at(pair_up(first, last), 0.4), between(first.tolist(), last.tolist(), 0.4))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_iou_of_runs_is_that_of_the_masks(seed):
+    polygon, *outline = np.random.default_rng(seed).uniform(-10, 50, (3, 9, 2))
+    ours, theirs = fill([polygon], (40, 30)), fill(outline, (40, 30))
+    assert iou(polygon, runs(outline, (40, 30)), (40, 30)) == (ours & theirs).sum() / (ours | theirs).sum()
 
 
 def test_a_straight_walk_needs_keyframes_only_where_it_turns(tmp_path):

@@ -146,7 +146,7 @@ def test_masks_take_the_size_of_the_segments_that_they_come_from(tmp_path):
     assert cv2.imread(str(tmp_path / "out" / "000007.png")).shape[:2] == (24, 32)
 
 
-def test_exporting_loads_no_compiler(run, tmp_path):
-    command = [sys.executable, "-X", "importtime", "-m", "pipelines", "export", run, "--format", "cvat"]
-    done = subprocess.run([*command, "-o", tmp_path / "out.xml"], capture_output=True, text=True, check=True)
+def test_drawing_outlines_for_an_export_loads_no_compiler(run, tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "pipelines", "export", run, "--format", "mots"]
+    done = subprocess.run([*command, "-o", tmp_path / "out.txt"], capture_output=True, text=True, check=True)
     assert "numba" not in done.stderr
