@@ -1,6 +1,5 @@
 """Drawing a run's video again from its saved tracks, with its corrections."""
 
-from collections import defaultdict
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -52,7 +51,7 @@ def render_run(run: Run, path: Path, settings: Settings, options: RenderOptions,
         )
     overlay = Overlay(run.size, settings.video, counter, run.labels)
     blur = Blur(boxes, run.times) if options.blur else None
-    leavers = _leavers(boxes)
+    leavers = boxes.leavers()
 
     progress.begin("Rendering", int(wanted.sum()))
     with (
@@ -62,8 +61,8 @@ def render_run(run: Run, path: Path, settings: Settings, options: RenderOptions,
         read_ahead(_wanted_frames(run, replay, wanted, settings.video.sound)) as frames,
     ):
         for row, picture in frames:
-            ends = tuple(Event("track_ended", row.time, {"track": id}) for id in leavers.get(row.frame, ()))
-            counter.update(Moment(row.time, row.tracks, ends))
+            ends = (Event("track_ended", row.time, {"track": track}) for track in leavers.get(row.frame, ()))
+            counter.update(Moment(row.time, row.tracks, tuple(ends)))
             if blur is not None:
                 blur.apply(picture, row)
             overlay.draw(picture, row.tracks, counter.counts)
@@ -91,15 +90,6 @@ def _wanted_frames(run: Run, replay: Replay, wanted: Flags, sound: bool) -> Gene
                 if wanted[row.frame]:
                     picture.shift(-float(left_out[row.frame]))
                     yield row, picture
-
-
-def _leavers(boxes: Boxes) -> dict[int, list[int]]:
-    """For each frame, the ids that are in no later one."""
-    ids, places = np.unique(boxes.id[::-1], return_index=True)
-    leavers = defaultdict(list)
-    for id, frame in zip(ids.tolist(), boxes.frame[::-1][places].tolist(), strict=True):
-        leavers[frame].append(id)
-    return leavers
 
 
 def _check_destination(path: Path, run: Run, replay: Replay, overwrite: bool) -> None:

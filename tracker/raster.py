@@ -74,7 +74,7 @@ def trace(mask: Flags, origin: tuple[int, int] = (0, 0)) -> tuple[Ring, ...]:
     # OpenCV follows the centres of border pixels. At twice the size each of those touches one corner.
     doubled = cv2.resize(mask.astype(np.uint8), None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
     borders, _ = cv2.findContours(doubled, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    corners = ((border[:, 0] + 1) // 2 + np.array(origin, np.float64) for border in borders)
+    corners = (np.add((border[:, 0] + 1) // 2, origin, dtype=np.float64) for border in borders)
     return tuple(map(_without_repeats, corners))
 
 

@@ -36,10 +36,9 @@ def render(
 
     The run's own settings apply, lines and zones included, unless --config or --set changes them.
     """
-    from pipelines.config import load_settings, restore_settings
     from pipelines.formats.layout import RENDERED
     from pipelines.formats.reader import open_run
-    from pipelines.formats.scene_file import SCENE_FILE, scene_of
+    from pipelines.formats.scene_file import SCENE_FILE, settings_of
     from pipelines.progress import Progress
     from pipelines.render_run import RenderOptions, render_run
     from pipelines.summary import plural
@@ -47,8 +46,7 @@ def render(
     if layers is not None:
         overrides += (f"video.layers=[{'' if layers == 'none' else layers}]",)
     run = open_run(folder)
-    own = restore_settings(run.manifest.settings | scene_of(run))
-    settings = load_settings(*configs, overrides=overrides, base=own)
+    settings = settings_of(run, configs, overrides)
     path = output or folder / RENDERED
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # as with Ctrl-C, the draft is removed
     with Progress(quiet) as progress:

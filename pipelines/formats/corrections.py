@@ -148,10 +148,7 @@ class Identities:
     @cached_property
     def _boxes(self) -> dict[int, Indices]:
         """Where each track's boxes are, so that an edit costs no more than the tracks it touches."""
-        order = np.argsort(self.ids, kind="stable")
-        ids, starts = np.unique(self.ids[order], return_index=True)
-        groups = zip(ids.tolist(), np.split(order, starts)[1:], strict=True)
-        return {track: boxes for track, boxes in groups if track != DELETED}
+        return {track: boxes for track, boxes in places_by_id(self.ids).items() if track != DELETED}
 
     def _boxes_of(self, track: int) -> Indices:
         if track not in self._boxes:
@@ -172,6 +169,15 @@ class Identities:
     def _forget(self, track: int) -> None:
         del self._boxes[track]
         self.labels.pop(track, None)
+
+
+def places_by_id(ids: Indices) -> dict[int, Indices]:
+    """The rising places at which each id stands, by rising id."""
+    order = np.argsort(ids, kind="stable")
+    if not len(order):
+        return {}
+    groups = np.split(order, np.flatnonzero(np.diff(ids[order])) + 1)
+    return {int(ids[places[0]]): places for places in groups}
 
 
 def checked_label(label: str) -> str:

@@ -25,13 +25,14 @@ from pipelines.formats.corrections import (
     Split,
     Swap,
     load_corrections,
+    places_by_id,
     save_corrections,
 )
 from pipelines.formats.index import BOX, STATES
 from pipelines.formats.layout import segment_folders
 from pipelines.formats.rows import Row
 from pipelines.formats.segment import Segment, open_segments
-from tracker.arrays import Bytes, Floats, Indices, Plane
+from tracker.arrays import Bytes, Flags, Floats, Indices, Plane
 from tracker.results import Event
 
 SPARE_IDS = 1_000_000_000
@@ -62,6 +63,22 @@ class Boxes:
     def feet(self) -> Plane:
         """(n, 2): the middle of each box's lower edge."""
         return self.box[:, :2] + self.box[:, 2:] * np.array([0.5, 1], np.float32)
+
+    @property
+    def observed(self) -> Flags:
+        observed: Flags = self.state == STATES.index("observed")
+        return observed
+
+    def by_track(self) -> dict[int, Indices]:
+        """Where each track's entries are, with the tracks in the order of their first frames."""
+        return dict(sorted(places_by_id(self.id).items(), key=lambda track: self.frame[track[1][0]]))
+
+    def leavers(self) -> dict[int, list[int]]:
+        """For each frame that is the last of some tracks, their ids."""
+        leavers: dict[int, list[int]] = {}
+        for track, places in places_by_id(self.id).items():
+            leavers.setdefault(int(self.frame[places[-1]]), []).append(track)
+        return leavers
 
 
 class Run:
@@ -181,8 +198,7 @@ class Run:
     @cached_property
     def _identities(self) -> Identities:
         """Each segment's own corrections, and then the folder's."""
-        frames, ids = self._stored.frame, self._stored.id.copy()
-        observed = self._stored.state == STATES.index("observed")
+        frames, ids, observed = self._stored.frame, self._stored.id.copy(), self._stored.observed
         labels: dict[int, str] = {}
         self._misfits = []
         for segment, corrections in zip(self._inner, self._inner_corrections, strict=True):

@@ -1,15 +1,17 @@
 """scene.yaml: the lines, zones and excluded areas drawn on the review page, as a settings file."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import yaml
 
-from pipelines.config import Changes, read_config
+from pipelines.config import Changes, load_settings, read_config, restore_settings
 from pipelines.formats.layout import replacing
 from pipelines.formats.reader import Run
+from pipelines.settings import Settings
 
 SCENE_FILE = "scene.yaml"
-SCENE_KEYS = ("lines", "zones", "exclude")
+_SCENE_KEYS = ("lines", "zones", "exclude")
 
 _HEADING = "# Written by `snaketrack review`. Pass it to `track` or `live` with --config.\n"
 
@@ -17,7 +19,13 @@ _HEADING = "# Written by `snaketrack review`. Pass it to `track` or `live` with 
 def scene_of(run: Run) -> Changes:
     """The run's lines, zones and excluded areas. Those in its scene file replace those it was made with."""
     settings = {**run.segments[-1].manifest.settings, **_read(run.folder)}
-    return {key: settings[key] for key in SCENE_KEYS if key in settings}
+    return {key: settings[key] for key in _SCENE_KEYS if key in settings}
+
+
+def settings_of(run: Run, configs: Sequence[str | Path] = (), overrides: Iterable[str] = ()) -> Settings:
+    """The run's own settings with its present scene, changed by `--config` and `--set`."""
+    own = restore_settings(run.segments[-1].manifest.settings | scene_of(run))
+    return load_settings(*configs, overrides=overrides, base=own)
 
 
 def save_scene(folder: Path, scene: Changes) -> None:

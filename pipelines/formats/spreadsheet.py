@@ -13,9 +13,9 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Iterable[objec
     """Stream `rows` to `path`. Give numbers as numbers: a string that looks like a formula is defused."""
     with replacing(path) as draft, draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
         table = csv.writer(file)
-        table.writerow(map(as_text, header))
-        table.writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+        table.writerow(map(_as_text, header))
+        table.writerows([_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
 
 
-def as_text(text: str) -> str:
+def _as_text(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text

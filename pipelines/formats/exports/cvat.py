@@ -84,9 +84,7 @@ def _write_tracks(
     file: TextIO, selection: Selection, rows: Iterator[Row], frames: range, task: range
 ) -> None:
     """The rows come frame by frame and the file goes track by track, so each track is kept until it ends."""
-    last_frames: dict[int, int] = {}
-    for boxes in selection.box_batches():
-        last_frames.update(zip(boxes.id.tolist(), boxes.frame.tolist(), strict=True))
+    leavers = selection.boxes.leavers()
     open_tracks: dict[int, _TrackWriter] = {}
 
     def add(shapes: dict[int, _Shape], leaving: list[int]) -> None:
@@ -101,8 +99,7 @@ def _write_tracks(
     # Keyframes are chosen once in a longest span. The shapes of the next are made meanwhile.
     with Worker("keyframes", backlog=LONGEST_SPAN) as worker:
         for frame, row in zip(frames, rows, strict=True):
-            leaving = [track.id for track in row.tracks if last_frames[track.id] == row.frame]
-            worker.do(partial(add, _shapes(row, frame, selection.size), leaving))
+            worker.do(partial(add, _shapes(row, frame, selection.size), leavers.get(row.frame, [])))
 
 
 def _shapes(row: Row, frame: int, size: tuple[int, int]) -> dict[int, _Shape]:

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipelines.config import load_settings, restore_settings
 from pipelines.errors import Failure
 from pipelines.formats.reader import Boxes, Run
-from pipelines.formats.scene_file import scene_of
+from pipelines.formats.scene_file import settings_of
 from pipelines.stream import make_counter
 from tracker.analytics.counter import PATIENCE, Counter
 from tracker.analytics.watches import LineWatch, follow
@@ -88,8 +87,7 @@ def count_run(run: Run, configs: Sequence[str | Path] = (), overrides: Iterable[
     """Count with the run's own lines and zones, and with those that the configs add or move."""
     if not run.frame_count:
         raise Failure(f"{run.folder} holds no frames to report on")
-    own = restore_settings(run.segments[-1].manifest.settings | scene_of(run))
-    counter = make_counter(load_settings(*configs, overrides=overrides, base=own), run.size)
+    counter = make_counter(settings_of(run, configs, overrides), run.size)
     boxes = run.boxes()
     in_view = np.bincount(boxes.frame, minlength=run.frame_count)
     durations = _durations(run)
@@ -140,12 +138,9 @@ def _visit(zone: str, track: int, entered: float, left: float) -> Visit:
 
 
 def _appearances(boxes: Boxes, times: Floats, durations: Floats) -> list[Appearance]:
-    if not len(boxes):
-        return []
-    order = np.argsort(boxes.id, kind="stable")
     people = []
-    for places in np.split(order, np.flatnonzero(np.diff(boxes.id[order])) + 1):
+    for track, places in boxes.by_track().items():
         frames = boxes.frame[places]
         began, seconds = float(times[frames[0]]), float(durations[frames].sum())
-        people.append(Appearance(int(boxes.id[places[0]]), places, int(frames[0]), began, seconds))
-    return sorted(people, key=lambda person: person.first_frame)
+        people.append(Appearance(track, places, int(frames[0]), began, seconds))
+    return people

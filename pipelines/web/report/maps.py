@@ -7,9 +7,9 @@ from typing import cast
 import cv2
 import numpy as np
 
-from pipelines.formats.layout import SCENE_PICTURE
 from pipelines.formats.reader import Run
 from pipelines.video.colours import colour_of
+from pipelines.web.empty_scene import saved_scene
 from pipelines.web.report.films import Film
 from pipelines.web.report.findings import Findings
 from tracker.analytics.geometry import Line, Zone
@@ -23,16 +23,15 @@ MOST_PATHS = 200
 
 _PATH_WIDTH = 2
 _SUBPIXEL_BITS = 4
-_HEAT_COLOURS = cv2.applyColorMap(np.linspace(70, 250, 256).astype(np.uint8), cv2.COLORMAP_INFERNO).reshape(
-    -1, 3
-)
+_HEAT_COLOURS = cv2.applyColorMap(np.linspace(70, 250, 256).astype(np.uint8), cv2.COLORMAP_INFERNO).squeeze()
 
 
 def scene_picture(run: Run, films: list[Film]) -> Bytes:
     """The empty scene; for a run that was cut off before saving it, its first picture or plain grey."""
     scale = LONGER_SIDE / max(run.size)
     size = max(round(run.size[0] * scale), 1), max(round(run.size[1] * scale), 1)
-    scene = _saved_scene(run)
+    saved = (saved_scene(segment.folder) for segment in reversed(run.segments))
+    scene = next((picture for picture in saved if picture is not None), None)
     if scene is None and films:
         with closing(films[0].pictures([int(films[0].keyframes[0])])) as pictures:
             scene = next((picture.to_image() for _, picture in pictures), None)
@@ -98,14 +97,6 @@ def name_places(marks: Sequence[Line | Zone], size: tuple[int, int]) -> list[Poi
                 y = other_y + row
         taken.append((y, x, reach))
     return [(x, y) for y, x, _ in taken]
-
-
-def _saved_scene(run: Run) -> Bytes | None:
-    for segment in reversed(run.segments):
-        path = segment.folder / SCENE_PICTURE
-        if path.is_file() and (content := path.read_bytes()):
-            return cast(Bytes | None, cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR))
-    return None
 
 
 def _subdued(scene: Bytes) -> Bytes:

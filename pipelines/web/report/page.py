@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter as Tally
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -55,23 +55,8 @@ class Page:
     photos: bool
 
     def write(self, path: Path) -> None:
-        templates = jinja2.Environment(
-            loader=jinja2.PackageLoader(__package__),
-            autoescape=True,
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        templates.filters.update(
-            duration=length,
-            plural=plural,
-            people=people,
-            moment=self.calendar.moment,
-            median=median,
-            colour=_css_colour,
-        )
         with path.open("w", encoding="utf-8", errors="replace") as file:
-            file.writelines(templates.get_template("report.html").generate(page=self, findings=self.findings))
+            file.writelines(_template().generate(page=self, findings=self.findings))
 
     @cached_property
     def films(self) -> list[Film]:
@@ -182,6 +167,19 @@ class Page:
     @cached_property
     def _scene(self) -> Bytes:
         return maps.scene_picture(self.findings.run, self.films if self.photos else [])
+
+
+@cache
+def _template() -> jinja2.Template:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(duration=length, plural=plural, people=people, median=median, colour=_css_colour)
+    return templates.get_template("report.html")
 
 
 def _inline(picture: Bytes, quality: int) -> str:

@@ -11,7 +11,6 @@ from typing import TypeAlias, cast
 import cv2
 import numpy as np
 
-from pipelines.formats.index import STATES
 from pipelines.threads import read_ahead
 from pipelines.video.colours import colour_of
 from pipelines.video.picture import Picture
@@ -117,9 +116,10 @@ def _merit(findings: Findings, person: Appearance) -> Floats:
     corner, extent = boxes.box[:, :2], boxes.box[:, 2:]
     within = (corner > 0) & (corner + extent < findings.run.size)
     whole = within[:, 0] & within[:, 1]
-    seen = boxes.state == STATES.index("observed")
     height = np.minimum(extent[:, 1], extent[:, 1].mean())  # the very tallest boxes are often mistakes
-    return cast(Floats, height * (0.5 + boxes.confidence) * (0.3 + 0.7 * whole) * (0.1 + 0.9 * seen))
+    return cast(
+        Floats, height * (0.5 + boxes.confidence) * (0.3 + 0.7 * whole) * (0.1 + 0.9 * boxes.observed)
+    )
 
 
 def _view(box: Box, picture_size: tuple[int, int]) -> Floats:

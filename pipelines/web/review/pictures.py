@@ -8,18 +8,18 @@ import threading
 from collections.abc import Generator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import cast
 
 import cv2
 import numpy as np
 
 from pipelines.errors import Failure
-from pipelines.formats.layout import SCENE_PICTURE, VIDEO
+from pipelines.formats.layout import VIDEO
 from pipelines.formats.reader import Run
 from pipelines.formats.segment import Segment
 from pipelines.video.footage import Footage
 from pipelines.video.picture import Picture
 from pipelines.video.replay import Replay
+from pipelines.web.empty_scene import saved_scene
 from tracker.arrays import Bytes
 
 _CACHE_BYTES = 200_000_000
@@ -105,6 +105,5 @@ def _recorded(segment: Segment, first: int) -> Generator[Picture]:
 
 def _still(segment: Segment) -> Bytes:
     width, height = segment.manifest.size
-    path = segment.folder / SCENE_PICTURE
-    image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR) if path.exists() else None
-    return np.full((height, width, 3), 48, np.uint8) if image is None else cast(Bytes, image)
+    image = saved_scene(segment.folder)
+    return np.full((height, width, 3), 48, np.uint8) if image is None else image

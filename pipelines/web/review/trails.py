@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipelines.formats.index import STATES
 from pipelines.formats.reader import Boxes
 from tracker.arrays import Flags, Floats, Indices, Plane
 
@@ -59,11 +58,8 @@ class Trail:
 
 def trails_of(boxes: Boxes, times: Floats) -> dict[int, Trail]:
     """By id, in the order of their first frames."""
-    order = np.argsort(boxes.id, kind="stable")
-    observed = boxes.state == STATES.index("observed")
-    groups = np.split(order, np.flatnonzero(np.diff(boxes.id[order])) + 1) if len(order) else []
-    trails = [_trail(boxes, times, group, observed[group]) for group in groups]
-    return {trail.id: trail for trail in sorted(trails, key=lambda trail: trail.first)}
+    observed = boxes.observed
+    return {track: _trail(boxes, times, at, observed[at]) for track, at in boxes.by_track().items()}
 
 
 def _trail(boxes: Boxes, times: Floats, group: Indices, observed: Flags) -> Trail:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
+from pipelines.cli import main
 from pipelines.config import load_settings
 from pipelines.formats.reader import open_run
 from tests.browser import open_page
@@ -16,7 +17,6 @@ from tests.pipelines.web.review.staged import SIZE, served, stage, stage_live, w
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
-SNAKETRACK = [sys.executable, "-m", "pipelines"]
 WALKS = [
     walk(1, (0, 100, 150), (4, 260, 150)),
     walk(2, (0, 560, 320), (10, 60, 320)),
@@ -33,7 +33,8 @@ def page():
 @contextmanager
 def reviewing(folder):
     """The real command, stopped as a user stops it."""
-    with subprocess.Popen([*SNAKETRACK, "review", folder], stdout=subprocess.PIPE, text=True) as command:
+    words = [sys.executable, "-m", "pipelines", "review", folder]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as command:
         try:
             yield command.stdout.readline().strip()
         finally:
@@ -98,11 +99,11 @@ def test_corrections_and_a_line_survive_a_reload_and_reach_export_and_report(pag
         expect(page.locator(".track text")).to_have_text(["2", "1"])
     assert all(address.startswith(url) for address in asked)
 
-    subprocess.run([*SNAKETRACK, "export", folder, "--format", "mot", "-o", tmp_path / "mot.txt"], check=True)
+    main(["export", str(folder), "--format", "mot", "-o", str(tmp_path / "mot.txt")], standalone_mode=False)
     frames, ids = np.loadtxt(tmp_path / "mot.txt", delimiter=",", usecols=(0, 1), dtype=int).T
     spans = {track: (frames[ids == track].min(), frames[ids == track].max()) for track in set(ids)}
     assert spans == {1: (1, 100), 2: (1, 80), 4: (81, 100)}
-    subprocess.run([*SNAKETRACK, "report", folder], check=True)
+    main(["report", str(folder)], standalone_mode=False)
     crossings = csv.DictReader((folder / "crossings.csv").read_text("utf-8-sig").splitlines())
     assert [(row["line"], row["track"], row["direction"]) for row in crossings] == [
         ("door", "2", "left"),

@@ -109,5 +109,7 @@ def test_moved_footage_can_be_named_and_other_footage_is_refused(tmp_path):
 def test_with_no_video_at_all_the_empty_scene_stands_in(tmp_path):
     run = stage(tmp_path / "run", size=SIZE)
     assert image_of(Pictures(run), 5).shape == SIZE[::-1]
+    (run.folder / SCENE_PICTURE).touch()  # as a power cut can leave it
+    assert image_of(Pictures(run), 5).shape == SIZE[::-1]
     cv2.imwrite(str(run.folder / SCENE_PICTURE), np.full(SIZE[::-1], 200, np.uint8))
     assert image_of(Pictures(run), 5).mean() == pytest.approx(200, abs=2)
