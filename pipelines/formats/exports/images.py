@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -20,6 +19,9 @@ if TYPE_CHECKING:
     from pipelines.video.picture import Picture
 
 IMAGE_FILES = r"images/\d{6,}\.jpg"
+
+_BT_601 = (2, 5, 6)
+"""FFmpeg's numbers for the only colour space that OpenCV knows: unspecified, BT.470BG and SMPTE 170M."""
 
 
 def image_name(frame: int) -> str:
@@ -50,7 +52,6 @@ def rows_with_images(
 
 
 def _save(picture: "Picture", path: Path) -> None:
-    # JPEG halves the colour planes again, so `Picture.to_image` would interpolate them for nothing.
-    pixels = picture.pixels.reformat(dst_colorspace="ITU601", threads=1)
-    image = replace(picture, pixels=pixels).frame.to_image()
+    # OpenCV converts several times as fast, and its blocky colours are those that JPEG stores anyway.
+    image = picture.frame.to_image() if picture.pixels.colorspace in _BT_601 else picture.to_image()
     path.write_bytes(cv2.imencode(".jpg", image)[1].data)

@@ -3,6 +3,7 @@
 import json
 from statistics import mean
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -90,6 +91,20 @@ def test_the_images_are_the_selected_frames_of_the_source(folder, tmp_path, kind
         image = cv2.imread(str(tmp_path / "images" / name))
         errors = {near: cv2.norm(image, SCENE.at(near / 10).image) for near in (frame - 1, frame, frame + 1)}
         assert min(errors, key=errors.get) == frame
+
+
+@pytest.mark.parametrize("space", ["ITU601", "ITU709"])
+def test_the_images_keep_the_sources_colours(tmp_path, space):
+    colour = (40, 200, 90)
+    pixels = av.VideoFrame.from_ndarray(np.full((48, 64, 3), colour, np.uint8), "bgr24")
+    pixels = pixels.reformat(format="yuv420p", dst_colorspace=space, dst_color_range="MPEG")
+    with av.open(source := tmp_path / "plain.mp4", "w") as container:
+        stream = container.add_stream("libx264", 10, {"qp": "0"}, width=64, height=48)
+        stream.codec_context.colorspace = pixels.colorspace
+        container.mux([*stream.encode(pixels), *stream.encode()])
+    write_run(tmp_path / "run", [[]], size=(64, 48), sources=(Source.of(source),))
+    image = cv2.imread(str(export_to(tmp_path / "run", "coco", tmp_path / "out") / "images" / "000001.jpg"))
+    assert np.allclose(image, colour, atol=2)
 
 
 @pytest.mark.parametrize("density", [0.02, 0.5, 0.98, 1])
