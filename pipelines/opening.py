@@ -44,10 +44,9 @@ def open_stream(
 
 
 def _load_tracker(progress: Progress) -> None:
-    from tracker import Tracker
-    from tracker.kernel import is_compiled
+    from tracker.stream import Tracker, is_ready
 
-    if not is_compiled():
+    if not is_ready():
         progress.note(FIRST_RUN)
     Tracker().update(np.zeros((16, 16), np.uint8), 0.0)  # each kernel is loaded when it is first called
 

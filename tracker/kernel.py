@@ -8,6 +8,7 @@ from numba import njit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_INSTALLATION = f"_{int(Path(__file__).stat().st_mtime):x}"
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
@@ -20,8 +21,10 @@ _OPTIONS: dict[str, Any] = {
 def kernel(function: Function) -> Function:
     """Compile on first use, release the GIL, and keep the machine code on disk.
 
-    The cache misses edits to a callee in another file, so kernels that call each other share a file.
+    The cache misses edits to a callee or a constant in another file. So kernels that call each other share
+    a file, and each installation has its own cache: touching this file starts a new one.
     """
+    function.__qualname__ += _INSTALLATION
     try:
         return cast(Function, njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # numba found no writable folder for its cache
@@ -34,9 +37,7 @@ def subkernel(function: Function) -> Function:
     return cast(Function, njit(**options)(function))
 
 
-def is_compiled() -> bool:
-    """Whether an earlier run left machine code for the tracker, so that the first frame will be quick."""
-    from tracker.contours.cem import sweep
-
-    folder = cast(Any, sweep).stats.cache_path
-    return folder is not None and any(Path(folder).glob("cem.sweep-*.nbi"))
+def is_compiled(function: Callable[..., Any]) -> bool:
+    """Whether an earlier run left machine code for a kernel, so that its first call will be quick."""
+    folder = cast(Any, function).stats.cache_path
+    return folder is not None and any(Path(folder).glob(f"*.{function.__qualname__}-*.nbi"))

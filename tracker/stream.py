@@ -11,7 +11,9 @@ from tracker.background.foreground import Foreground
 from tracker.background.gaussian import Gaussians
 from tracker.background.samples import Opening, take_samples
 from tracker.background.subtraction import Background, first_guess
+from tracker.contours.cem import sweep
 from tracker.frame import Frame
+from tracker.kernel import is_compiled
 from tracker.picture import Canvas
 from tracker.results import Event, Track
 from tracker.settings import TrackerSettings
@@ -142,6 +144,11 @@ class Tracker:
             Population(settings.tracking, smallest),
             Outliner(settings, canvas),
         )
+
+
+def is_ready() -> bool:
+    """Whether the tracker has been compiled on this computer, so that its first frame will be quick."""
+    return is_compiled(sweep)
 
 
 def _as_frame(image: Frame | Bytes) -> Frame:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from typing import Generic, TypeAlias, TypeVar
 
 import msgspec
@@ -13,6 +14,8 @@ from tracker.results import Box, Event, State, Track
 
 EventFields: TypeAlias = dict[str, str | int | float]
 
+_STEPS = np.array([100, 100, 100, 100, 1000])
+"""To a unit, in a stored box and confidence."""
 _NO_POINTS = np.empty((0, 2))
 
 
@@ -39,7 +42,7 @@ class StoredTrack(StoredBox, gc=False):
     outline: list[list[tuple[float, float]]]
 
     def to_track(self, track_id: int) -> Track:
-        outline = tuple(np.array(ring) for ring in self.outline if ring)
+        outline = tuple(np.fromiter(chain(*ring), float).reshape(-1, 2) for ring in self.outline if ring)
         return Track(track_id, self.box, outline, self.confidence, self.state)
 
 
@@ -52,13 +55,13 @@ class WrittenTrack(StoredBox, gc=False):
 def to_write(tracks: Sequence[Track]) -> list[WrittenTrack]:
     """Rounded as the format says. Outlines are most of a line, and orjson writes arrays directly."""
     points = np.concatenate([_NO_POINTS, *(ring for track in tracks for ring in track.outline)]).round(1)
-    boxes = np.array([track.box for track in tracks], np.float64).round(2).tolist()
+    numbers = np.array([(*track.box, track.confidence) for track in tracks]).reshape(-1, 5)
+    rounded = (np.rint(numbers * _STEPS) / _STEPS).tolist()
     written, end = [], 0
-    for track, box in zip(tracks, boxes, strict=True):
+    for track, (left, top, width, height, confidence) in zip(tracks, rounded, strict=True):
         rings = [points[end : (end := end + len(ring))] for ring in track.outline]
         outline = msgspec.Raw(orjson.dumps(rings, option=orjson.OPT_SERIALIZE_NUMPY))
-        confidence = round(float(track.confidence), 3)
-        written.append(WrittenTrack(int(track.id), tuple(box), confidence, track.state, outline))
+        written.append(WrittenTrack(int(track.id), (left, top, width, height), confidence, track.state, outline))
     return written
 
 

@@ -105,12 +105,12 @@ class _Appender:
         self.size = 0
 
     def append(self, record: bytes) -> None:
-        with layout.writing(self._path):
-            try:
-                written = 0
-                while written < len(record):
-                    written += self._file.write(record[written:])
-            except OSError:
+        try:
+            written = 0
+            while written < len(record):
+                written += self._file.write(record[written:])
+        except OSError:
+            with layout.writing(self._path):
                 self._file.truncate(self.size)
                 self._file.seek(self.size)
                 raise

@@ -5,17 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Self
+from typing import Self, TypeAlias
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike
 
 from pipelines.video.colours import Colour, to_yuv
 from pipelines.video.picture import Picture, Size, planes
 from tracker.arrays import Bytes, Floats, Indices, Ring
 from tracker.frame import Frame
 from tracker.kernel import kernel, subkernel
+
+Points: TypeAlias = Floats | Sequence[tuple[float, float]]
 
 _FONT = cv2.FontFace("sans")
 _PIECE = 8.0
@@ -40,8 +41,8 @@ class Canvas:
         self._cover = np.zeros((*blocks, 4), np.uint8)
         self._touched = np.empty(blocks[0] * blocks[1], np.int64)
         self._planes: list[Bytes] = []
-        self._points: list[Floats] = []
-        self._styles: list[tuple[float, ...]] = []
+        self._points: list[Points] = []
+        self._styles: list[float] = []
         self._labels: list[tuple[Frame, int, int]] = []
         self._rows: defaultdict[int, list[tuple[float, float, float]]] = defaultdict(list)
         """The labels' left, right and top, by how many labels' heights they are from the top."""
@@ -54,7 +55,8 @@ class Canvas:
         try:
             yield self
             if self._points:
-                points, styles = np.concatenate(self._points), np.array(self._styles, np.float64)
+                points = np.concatenate(self._points, dtype=np.float64)
+                styles = np.array(self._styles, np.float64).reshape(len(self._points), -1)
                 _draw_lines(y, u, v, self.size[0], points, styles, self._cover, self._touched)
             for sprite, left, top in self._labels:
                 self._paste(sprite, left, top)
@@ -64,7 +66,7 @@ class Canvas:
 
     def line(
         self,
-        points: ArrayLike,
+        points: Points,
         colour: Colour,
         *,
         closed: bool = False,
@@ -72,9 +74,8 @@ class Canvas:
         opacity: float = 1,
     ) -> None:
         """A line through (n, 2) points, `weight` times as wide as an outline. One point gives a dot."""
-        path = np.asarray(points, np.float64).reshape(-1, 2)
-        self._points.append(path)
-        self._styles.append((len(path), closed, weight * self.line_width / 2, opacity, *to_yuv(colour)))
+        self._points.append(points)
+        self._styles.extend((len(points), closed, weight * self.line_width / 2, opacity, *to_yuv(colour)))
 
     def tint(self, rings: Sequence[Ring], colour: Colour, opacity: float = 0.3) -> None:
         """Colour what the rings enclose. Only the chroma changes, so the picture keeps its detail."""
@@ -118,9 +119,12 @@ class Canvas:
 
     def _paste(self, sprite: Frame, column: int, row: int) -> None:
         """At a place counted in chroma samples."""
-        for plane, patch, scale in zip(self._planes, (sprite.y, sprite.u, sprite.v), (2, 1, 1), strict=True):
-            target = plane[scale * row :, scale * column :][: patch.shape[0], : patch.shape[1]]
-            target[...] = patch[: target.shape[0], : target.shape[1]]
+        y, u, v = self._planes
+        height, width = min(len(sprite.u), len(y) // 2 - row), min(sprite.u.shape[1], self.size[0] // 2 - column)
+        if height > 0 and width > 0:
+            u[row : row + height, column : column + width] = sprite.u[:height, :width]
+            v[row : row + height, column : column + width] = sprite.v[:height, :width]
+            y[2 * row : 2 * (row + height), 2 * column : 2 * (column + width)] = sprite.y[: 2 * height, : 2 * width]
 
 
 @lru_cache(maxsize=1024)
@@ -181,21 +185,19 @@ def _cover_segment(
     x0: float, y0: float, dx: float, dy: float, radius: float, cover: Bytes, touched: Indices, listed: int
 ) -> int:
     """Raise `cover` to the share of each pixel within `radius` of a segment. Returns how many are listed."""
-    reach = radius + 0.5
-    inverse = 1 / (dx * dx + dy * dy + 1e-9)
-    top, bottom = int((y0 + (dy - abs(dy)) / 2 - radius) / 2), int((y0 + (dy + abs(dy)) / 2 + radius) / 2)
-    left, right = int((x0 + (dx - abs(dx)) / 2 - radius) / 2), int((x0 + (dx + abs(dx)) / 2 + radius) / 2)
-    for row in range(max(top, 0), min(bottom + 1, cover.shape[0])):
-        for column in range(max(left, 0), min(right + 1, cover.shape[1])):
-            was, now = 0, 0
-            for corner in range(4):
-                px, py = 2 * column + (corner & 1) + 0.5 - x0, 2 * row + (corner >> 1) + 0.5 - y0
-                along = min(max((px * dx + py * dy) * inverse, 0.0), 1.0)
-                depth = reach - math.sqrt((px - along * dx) ** 2 + (py - along * dy) ** 2)
-                share = max(int(255 * min(depth, 1.0)), int(cover[row, column, corner]))
-                was, now = was + cover[row, column, corner], now + share
-                cover[row, column, corner] = share
-            if now and not was:
-                touched[listed] = row << 16 | column
+    reach, inverse = radius + 0.5, 1 / (dx * dx + dy * dy + 1e-9)
+    top, bottom = math.ceil(y0 + min(dy, 0.0) - reach - 0.5), math.ceil(y0 + max(dy, 0.0) + radius)
+    left, right = math.ceil(x0 + min(dx, 0.0) - reach - 0.5), math.ceil(x0 + max(dx, 0.0) + radius)
+    for i in range(max(top, 0), min(bottom, 2 * cover.shape[0])):
+        for j in range(max(left, 0), min(right, 2 * cover.shape[1])):
+            px, py = j + 0.5 - x0, i + 0.5 - y0
+            along = min(max((px * dx + py * dy) * inverse, 0.0), 1.0)
+            squared = (px - along * dx) ** 2 + (py - along * dy) ** 2
+            if squared > (reach - 0.005) ** 2:
+                continue
+            block, corner = cover[np.uint64(i >> 1), np.uint64(j >> 1)], 2 * (i & 1) + (j & 1)
+            if not block[0] | block[1] | block[2] | block[3]:
+                touched[listed] = i >> 1 << 16 | j >> 1
                 listed += 1
+            block[corner] = max(int(255 * min(reach - math.sqrt(squared), 1.0)), block[corner])
     return listed

@@ -84,6 +84,8 @@ class VideoFile:
         """From a keyframe before `start` to the end. Time 0 is the file's first picture."""
         conform = Conformer(str(self.path), size)
         clock = Clock(float(1 / self.rate), self._origin)
+        # Up to 720p the tracker is the slower, and more decoders than cores to spare would only hold it up.
+        threads = max(DECODING_THREADS - (size[0] * size[1] <= 1280 * 720 and not skim), 1)
         held: Picture | None = None  # until the next picture says how much sound is its own
         with _open(self.path) as container:
             reading = _Reading(self.path, container, losses, sound and self.has_sound)
@@ -96,7 +98,7 @@ class VideoFile:
                 if self.can_seek:
                     reading.seek(self._origin + start - _REORDERING)
                 packets = reading.skip(packets, clock, start - _REORDERING)
-            for decoded, damaged in reading.decode(packets, DECODING_THREADS):
+            for decoded, damaged in reading.decode(packets, threads):
                 time = clock.tick(reading.stamp(decoded))
                 if held is not None:
                     held.sound = reading.take_sound(clock, time)

@@ -1,6 +1,5 @@
 """What is drawn over the people: outlines, labels and trails, in a steady colour for each id."""
 
-from collections import deque
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -33,11 +32,12 @@ class Overlay:
         self._trail_seconds = settings.trail
         self._scene = SceneLayer(counter, size) if counter and "scene" in self._layers else None
         self._names = names or {}
-        self._trails: dict[int, deque[tuple[float, float, float]]] = {}
+        self._trails: dict[int, tuple[list[float], list[float]]] = {}
+        """The times, and x and y in turn."""
 
     def draw(self, picture: Picture, tracks: Sequence[Track], counts: Counts | None = None) -> None:
         """Change the picture's pixels. The tracks are ordered back to front."""
-        self._trails = {track.id: self._trails.get(track.id) or deque() for track in tracks}
+        self._trails = {track.id: self._trails.get(track.id) or ([], []) for track in tracks}
         if not (tracks or self._scene):
             return
         with self._canvas.on(picture):
@@ -50,14 +50,16 @@ class Overlay:
                 self._draw_person(track)
 
     def _draw_trail(self, track: Track, time: float) -> None:
-        trail = self._trails[track.id]
-        while trail and trail[0][0] < time - self._trail_seconds:
-            trail.popleft()
-        now = (time, *track.feet)
-        if trail:
-            self._canvas.line(np.array([*trail, now])[:, 1:], colour_of(track.id), weight=0.8, opacity=0.7)
-        if not trail or time - trail[-1][0] >= 0.9 * self._trail_seconds / TRAIL_POINTS:
-            trail.append(now)
+        times, places = self._trails[track.id]
+        while times and times[0] < time - self._trail_seconds:
+            del times[0], places[:2]
+        places.extend(track.feet)
+        if times:
+            self._canvas.line(np.array(places).reshape(-1, 2), colour_of(track.id), weight=0.8, opacity=0.7)
+        if not times or time - times[-1] >= 0.9 * self._trail_seconds / TRAIL_POINTS:
+            times.append(time)
+        else:
+            del places[-2:]
 
     def _draw_person(self, track: Track) -> None:
         canvas, colour = self._canvas, colour_of(track.id)

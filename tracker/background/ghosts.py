@@ -6,7 +6,7 @@ A patch of light fades out, or ends where the background has an edge already.
 
 import numpy as np
 
-from tracker.arrays import Bytes, Flags, Floats, Plane
+from tracker.arrays import Bytes, Flags, Plane
 from tracker.blobs import Blobs
 from tracker.kernel import kernel
 
@@ -18,27 +18,28 @@ STRONGEST = 40.0
 
 def find_illusions(blobs: Blobs, luma: Bytes, background: Plane) -> tuple[Flags, Flags]:
     """Which blobs are ghosts, and which are patches of light."""
-    sums = np.zeros((4, len(blobs.areas)))
-    _sum_contrasts(blobs, luma, background, sums)
-    in_picture, in_background, new_edges, difference = sums
-    regions = blobs.areas > 0
-    ghosts, lights = in_picture < 0.75 * in_background, new_edges < 0.45 * difference
-    return regions & ghosts, regions & lights
+    ghosts, lights = np.empty(len(blobs.areas), np.bool_), np.empty(len(blobs.areas), np.bool_)
+    _judge_borders(blobs, luma, background, ghosts, lights)
+    return ghosts, lights
 
 
 @kernel
-def _sum_contrasts(blobs: Blobs, luma: Bytes, background: Plane, sums: Floats) -> None:
+def _judge_borders(blobs: Blobs, luma: Bytes, background: Plane, ghosts: Flags, lights: Flags) -> None:
     height, width = luma.shape
     for blob in range(len(blobs.areas)):
+        in_picture = in_background = new_edges = differences = 0.0
         for n in range(blobs.starts[blob], blobs.starts[blob + 1]):
             x, y = blobs.pixels[n, 0] + 0.5, blobs.pixels[n, 1] + 0.5
             dx, dy = STEP * blobs.normals[n, 0], STEP * blobs.normals[n, 1]
-            if abs(dx) <= x < width - abs(dx) and abs(dy) <= y < height - abs(dy):
-                inside, outside = (int(y - dy), int(x - dx)), (int(y + dy), int(x + dx))
+            if (abs(dx) <= x) & (x < width - abs(dx)) & (abs(dy) <= y) & (y < height - abs(dy)):
+                inside = np.uint32(int(y - dy)), np.uint32(int(x - dx))
+                outside = np.uint32(int(y + dy)), np.uint32(int(x + dx))
                 difference = luma[inside] - background[inside]
-                sums[0, blob] += min(abs(luma[inside] - background[outside]), STRONGEST)
                 old_edge = abs(background[inside] - background[outside])
                 new_edge = abs(difference - luma[outside] + background[outside]) - old_edge / 2
-                sums[1, blob] += min(old_edge, STRONGEST)
-                sums[2, blob] += max(0.0, min(new_edge, STRONGEST))
-                sums[3, blob] += min(abs(difference), STRONGEST)
+                in_picture += min(abs(luma[inside] - background[outside]), STRONGEST)
+                in_background += min(old_edge, STRONGEST)
+                new_edges += max(0.0, min(new_edge, STRONGEST))
+                differences += min(abs(difference), STRONGEST)
+        ghosts[blob] = blobs.areas[blob] > 0 and in_picture < 0.75 * in_background
+        lights[blob] = blobs.areas[blob] > 0 and new_edges < 0.45 * differences

@@ -6,10 +6,10 @@ import numpy as np
 
 from tracker.contours.cem import associate, make_scratch, sweep
 from tracker.contours.chains import thin_strokes
-from tracker.contours.model import Gains, Pairs, Snakes, Strokes
+from tracker.contours.model import MOST_POINTS, Gains, Pairs, Snakes, Strokes
 from tracker.contours.pairing import StrokeIndex, keep_pairs, pair_up_whole
 from tracker.contours.settings import SegmentSettings
-from tracker.contours.shapes import ELLIPSE_POINTS, MOST_POINTS, radii, remember_ellipses, respace
+from tracker.contours.shapes import ELLIPSE_POINTS, radii, remember_ellipses, respace
 
 FROM_AFAR = (0.4, 0.25, 0.15, 0.08, 0.0)
 """A schedule: the values of σ as shares of each contour's radius. At 0, σ is the settings' own."""

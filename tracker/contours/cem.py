@@ -5,12 +5,12 @@ A sweep gives each contour in turn one E-step and one M-step. `sweep` deforms it
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from tracker.arrays import Floats, Indices, Plane
-from tracker.contours.model import Gains, Pairs, Poses, Snakes, Strokes
+from tracker.contours.model import MOST_POINTS, Gains, Pairs, Poses, Snakes, Strokes
 from tracker.kernel import kernel, subkernel
 
 UNREACHABLE = 1e9
@@ -21,20 +21,24 @@ RUN = 16
 """Consecutive strokes lie near each other, so one box rules out this many at a time."""
 
 
-class Scratch(NamedTuple):
-    """Working rows for one contour, one column a point, in single precision so that loops vectorise."""
+_ROW = MOST_POINTS + 16  # rows a whole page apart would compete for the same place in the cache
+_SCRATCH = np.dtype(
+    [
+        ("contour", np.float32, (5, _ROW)),  # x, y, the normal's x and y, and the energy of being hidden
+        ("phi", np.float32, (_ROW,)),
+        ("stroke_pull", np.float32, (3, _ROW)),
+        ("pull", np.float32, (3, _ROW)),  # Σ wφ(y − x) in x and y, and Σ wφ: the sums of eq. 16
+    ]
+)
 
-    contour: Plane
-    """x, y, the normal's x and y, and the energy of being hidden."""
-    phi: Plane
-    stroke_pull: Plane
-    pull: Plane
-    """Σ wφ(y − x) in x and y, and Σ wφ: the sums of eq. 16."""
+Scratch: TypeAlias = Any
+"""Working rows for one contour, a column a point. Single precision and a fixed layout let loops vectorise."""
 
 
 def make_scratch(snakes: Snakes) -> Scratch:
-    rows = np.zeros((12, snakes.points.shape[1]), np.float32)
-    return Scratch(rows[:5], rows[5], rows[6:9], rows[9:])
+    if snakes.points.shape[1] > MOST_POINTS:
+        raise ValueError(f"a contour may have {MOST_POINTS} points, not {snakes.points.shape[1]}")
+    return np.empty(1, _SCRATCH)[0]
 
 
 def pair_up(snakes: Snakes, strokes: Strokes, reach: Floats) -> Pairs:

@@ -6,6 +6,9 @@ import numpy as np
 
 from tracker.arrays import Flags, Floats, Indices
 
+MOST_POINTS = 1024
+"""On one contour."""
+
 
 class Strokes(NamedTuple):
     """The observations y: N runs of connected edge points, stored end to end."""

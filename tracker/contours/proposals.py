@@ -4,9 +4,9 @@ import numpy as np
 
 from tracker.arrays import Flags, Floats, Indices
 from tracker.contours.chains import Chains, owners
-from tracker.contours.model import Snakes
+from tracker.contours.model import MOST_POINTS, Snakes
 from tracker.contours.settings import SegmentSettings
-from tracker.contours.shapes import MOST_POINTS, make_circles, make_snakes, respace, room_for
+from tracker.contours.shapes import make_circles, make_snakes, respace, room_for
 
 LEAST_RADIUS = 2.0
 ARC_TRIES = 8

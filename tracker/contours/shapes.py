@@ -9,11 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from tracker.arrays import Flags, Floats, Indices
-from tracker.contours.model import Snakes
+from tracker.contours.model import MOST_POINTS, Snakes
 from tracker.kernel import kernel
 
 FEWEST_POINTS = 12
-MOST_POINTS = 1024
 ELLIPSE_POINTS = 32
 ALL_POINTS = 150_000
 """Contours are padded to one length, so the more of them there are, the shorter that must be."""

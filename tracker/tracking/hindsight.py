@@ -14,6 +14,8 @@ from tracker.tracking.sightings import is_in_view
 from tracker.tracking.trails import Trail
 
 FRAMES = 24, 72
+TIDY_EVERY = 16
+"""Frames between droppings of old sightings."""
 MOST_PIXELS = 100_000_000
 """Whoever draws the results must hold as many pictures as are held back here: 72 up to 720p, 48 at 1080p."""
 
@@ -82,18 +84,19 @@ class Hindsight:
                     trail.extend(waiting[serial])
             if is_seen:
                 trail.add(self._frames, time, track)
-            trail.forget_before(self._published)
+            if self._frames % TIDY_EVERY == 0:
+                trail.forget_before(self._published)
 
     def _release(self) -> Moment:
         number, time, events = self._held.popleft()
-        size = self._tracker.stages.canvas.size
-        guesses = (
-            trail.track_at(number, time, id)
-            for id, trail in self._trails.items()
-            if id in self._ids or not trail.is_fleeting(self._now)
-        )
-        tracks = [track for track in guesses if track and is_in_view(track.box, size)]
-        return self._publish(time, sorted(tracks, key=lambda track: track.box[1] + track.box[3]), events)
+        size, tracks = self._tracker.stages.canvas.size, []
+        for id, trail in self._trails.items():
+            if id in self._ids or not trail.is_fleeting(self._now):
+                track = trail.track_at(number, time, id)
+                if track and is_in_view(track.box, size):
+                    tracks.append(track)
+        tracks.sort(key=lambda track: track.box[1] + track.box[3])
+        return self._publish(time, tracks, events)
 
     def _publish(self, time: float, tracks: list[Track], events: Sequence[Event]) -> Moment:
         self._published, happened = time, list(events)

@@ -4,7 +4,7 @@ Strokes exist only along a blob's border. These kernels see into the blob, where
 """
 
 import math
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,15 +62,16 @@ class Scoring(NamedTuple):
     """The cover from which a cell is hidden."""
 
 
-class Cells(NamedTuple):
-    """Working rows for one figure, a column for each of its filled cells."""
+_CELLS = np.dtype(
+    [
+        ("known", np.float32, (7, ROWS * COLUMNS)),  # offset in x and y, weight, and Y, U, V and seconds
+        ("places", np.int32, (3, ROWS * COLUMNS)),  # its pixel's column and row, and whether there is one
+        ("seen", np.int32, (6, ROWS * COLUMNS)),  # Y, U, V, cover, mask and blind at that pixel
+    ]
+)
 
-    known: Plane
-    """The offset in x and y, the weight, and the remembered Y, U, V and seconds."""
-    places: NDArray[np.int32]
-    """The column and row of its pixel, and whether that is in the picture."""
-    seen: NDArray[np.int32]
-    """Y, U, V, cover, mask and blind at that pixel."""
+Cells: TypeAlias = Any
+"""Working rows for one figure, a column for each filled cell. A fixed layout lets loops vectorise."""
 
 
 @kernel
@@ -91,10 +92,7 @@ def place(
     Writes the `sharpness` of each peak as a precision too, and which contour points are `hidden`.
     """
     spans = np.empty((len(cover), 2), np.int64)
-    room = ROWS * COLUMNS
-    cells = Cells(
-        np.empty((7, room), np.float32), np.empty((3, room), np.int32), np.empty((6, room), np.int32)
-    )
+    cells = np.empty(1, _CELLS)
     for k in order:
         _add_cover(cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), np.int64(1))
     for k in order:
@@ -102,8 +100,8 @@ def place(
         _search(
             view,
             cover,
-            cells,
-            _list_cells(looks, k, poses[k], cells.known),
+            cells[0],
+            _list_cells(looks, k, poses[k], cells[0].known),
             scoring,
             prior[k],
             poses[k],
@@ -211,7 +209,7 @@ def _score(
     x, feet, zoom = np.float32(pose[0] + dx), np.float32(pose[1] + dy), np.float32(max(1 + dh / pose[3], 0.5))
     height, width = np.float32(cover.shape[0]), np.float32(cover.shape[1])
     one, zero, total = np.float32(1), np.float32(0), np.float32(0)
-    known, places, seen = cells
+    known, places, seen = cells.known, cells.places, cells.seen
     # Three loops, so that all but the looking up vectorises.
     for cell in range(count):
         at_x, at_y = x + zoom * known[0, cell], feet + zoom * known[1, cell]
@@ -258,26 +256,26 @@ def inspect(
 ) -> None:
     """Write the `shares` (K, 4) of each figure that are in the picture, in sight, filled, and its alone."""
     for k in range(len(poses)):
-        total = 1e-6
+        x0, feet, width, height = poses[k, 0], poses[k, 1], poses[k, 2], poses[k, 3]
+        total, in_picture, in_sight, filled, its_own = 1e-6, 0.0, 0.0, 0.0, 0.0
         for row in range(ROWS):
             for column in range(COLUMNS):
                 if looks.occupancy[k, row, column] < FILLED:
                     continue
                 weight = looks.occupancy[k, row, column] ** 2
                 total += weight
-                dx, dy = _cell_offset(row, column, poses[k, 2], poses[k, 3])
-                if not _is_inside(poses[k, 0] + dx, poses[k, 1] + dy, cover):
+                dx, dy = _cell_offset(row, column, width, height)
+                if not _is_inside(x0 + dx, feet + dy, cover):
                     continue
-                x, y = int(poses[k, 0] + dx), int(poses[k, 1] + dy)
-                shares[k, 0] += weight
-                if (owners[y, x] == 0 or rank[owners[y, x] - 1] >= rank[k]) and view.mask[y, x] >= view.blind[
-                    y, x
-                ]:
-                    shares[k, 1] += weight
-                    shares[k, 2] += weight * view.mask[y, x]
-                    shares[k, 3] += weight * view.mask[y, x] * (cover[y, x] <= (owners[y, x] == k + 1))
-        for share in range(4):
-            shares[k, share] /= total
+                pixel = np.uint32(int(feet + dy)), np.uint32(int(x0 + dx))
+                owner, is_filled = np.int64(owners[pixel]) - 1, view.mask[pixel]
+                in_picture += weight
+                if (owner < 0 or rank[owner] >= rank[k]) and is_filled >= view.blind[pixel]:
+                    in_sight += weight
+                    filled += weight * is_filled
+                    its_own += weight * is_filled * (cover[pixel] <= (owner == k))
+        shares[k, 0], shares[k, 1] = in_picture / total, in_sight / total
+        shares[k, 2], shares[k, 3] = filled / total, its_own / total
 
 
 @kernel
@@ -292,7 +290,7 @@ def remember(
                 dx, dy = _cell_offset(row, column, poses[k, 2], poses[k, 3])
                 if not _is_inside(poses[k, 0] + dx, poses[k, 1] + dy, cover):
                     continue
-                x, y = int(poses[k, 0] + dx), int(poses[k, 1] + dy)
+                x, y = np.uint32(int(poses[k, 0] + dx)), np.uint32(int(poses[k, 1] + dy))
                 if owners[y, x] == k + 1 and view.mask[y, x]:
                     # Where contours overlap, the depth order may be wrong.
                     step = elapsed[k] * (1.0 if cover[y, x] == 1 else 0.2)
@@ -318,19 +316,30 @@ def _is_inside(x: float, y: float, picture: Bytes) -> bool:
 @subkernel
 def _trace(shape: Floats, pose: Floats, width: int, spans: Indices) -> tuple[int, int]:
     """Write a contour's span of columns in each row, and return the range of those rows."""
+    x, feet, across, height = pose[0], pose[1], pose[2], pose[3]
     top, bottom = np.inf, -np.inf
     for i in range(len(shape)):
-        top, bottom = min(top, pose[1] + shape[i, 1] * pose[3]), max(bottom, pose[1] + shape[i, 1] * pose[3])
-    first, last = max(math.ceil(top - 0.5), 0), min(math.ceil(bottom - 0.5), len(spans))
+        top, bottom = min(top, shape[i, 1]), max(bottom, shape[i, 1])
+    first = _next_centre(feet + top * height, len(spans))
+    last = _next_centre(feet + bottom * height, len(spans))
     for row in range(first, last):
         spans[row, 0], spans[row, 1] = width, 0
+    x0, y0 = x + shape[-1, 0] * across, feet + shape[-1, 1] * height
+    row0 = _next_centre(y0, len(spans))
     for i in range(len(shape)):
-        x0, y0 = pose[0] + shape[i - 1, 0] * pose[2], pose[1] + shape[i - 1, 1] * pose[3]
-        x1, y1 = pose[0] + shape[i, 0] * pose[2], pose[1] + shape[i, 1] * pose[3]
-        for row in range(max(math.ceil(min(y0, y1) - 0.5), first), min(math.ceil(max(y0, y1) - 0.5), last)):
-            column = max(0, min(math.ceil(x0 + (x1 - x0) * (row + 0.5 - y0) / (y1 - y0) - 0.5), width))
+        x1, y1 = x + shape[i, 0] * across, feet + shape[i, 1] * height
+        row1, slope = _next_centre(y1, len(spans)), (x1 - x0) / (y1 - y0)
+        for row in range(np.uint64(min(row0, row1)), np.uint64(max(row0, row1))):
+            column = _next_centre(x0 + slope * (row + 0.5 - y0), width)
             spans[row, 0], spans[row, 1] = min(spans[row, 0], column), max(spans[row, 1], column)
+        x0, y0, row0 = x1, y1, row1
     return first, last
+
+
+@subkernel
+def _next_centre(position: float, limit: int) -> int:
+    """The first pixel, from 0 to `limit`, whose centre is not before `position`."""
+    return max(0, min(math.ceil(position - 0.5), limit))
 
 
 @subkernel

@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 
-from tracker.arrays import Floats
 from tracker.kernel import kernel
 from tracker.results import Box, Track
 
@@ -73,11 +72,11 @@ class Trail:
         return Track(id, (left, top, width, height), (), 0.0, "occluded")
 
     def _box_at(self, time: float) -> Box:
-        return _smoothed(np.frombuffer(self._rows), time, self._smoothing)
+        return _smoothed(self._rows, time, self._smoothing)
 
 
 @kernel
-def _smoothed(rows: Floats, time: float, sigma: float) -> Box:
+def _smoothed(rows: "array[float]", time: float, sigma: float) -> Box:
     """The box at `time`: its feet on a straight line through those near it in time, its size their mean."""
     mass = first = second = x = y = x_slope = y_slope = width = height = 0.0
     nearest = np.inf
