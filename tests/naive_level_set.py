@@ -113,16 +113,37 @@ def leap(inside, region):
     return inside[1:-1, 1:-1]
 
 
-def track_region(evidence, luma, claim, rival, usual):
+def bridge_gaps(evidence, reach):
+    """A closing by a column, with nothing beyond the edge."""
+    closed = evidence
+    for choose in (np.max, np.min):
+        padded = np.pad(closed, ((reach, reach), (0, 0)))
+        closed = np.array([choose(padded[y : y + 2 * reach + 1], axis=0) for y in range(len(evidence))])
+    return 0.7 * np.maximum(closed, evidence) + 0.3 * evidence
+
+
+def crossings(inside):
+    """The points halfway between a pixel inside and a neighbour that is not."""
+    padded = np.pad(inside, 1)
+    return {
+        (x + (1 + dx) / 2, y + (1 + dy) / 2)
+        for y, x in np.argwhere(inside).tolist()
+        for dy, dx in SIDES
+        if not padded[y + 1 + dy, x + 1 + dx]
+    }
+
+
+def track_region(evidence, luma, outside, is_open):
+    usual = evidence[outside == 0].mean()
     own = np.clip((evidence - max(0.72 * usual, 90.0)) / 50, -2, 1)
-    inside = (own > 0) & (claim >= rival)
+    inside = (own > 0) & is_open
     region = np.empty(luma.shape)
     for pixel in np.ndindex(luma.shape):
         alike = luma // 16 == luma[pixel] // 16
         within = (alike & inside).sum()
         without = (alike & ~inside).sum() * math.sqrt(inside.sum() / (~inside).sum())
         region[pixel] = own[pixel] + 1.5 * (within - without) / (within + without + 1)
-    return np.where(claim >= rival, region.clip(-1, 1), -1)
+    return np.where(is_open, region.clip(-1, 1), -1)
 
 
 def filter_particles(state, motion, measurement, draws):

@@ -4,15 +4,16 @@ import math
 from typing import Self, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tracker.arrays import Flags, Indices, Plane
+from tracker.arrays import Flags, Plane
 from tracker.kernel import kernel, subkernel
 
 HALF_WIDTH = 2.0
 """Pixels from the curve at which ψ reaches ±1."""
 
-Pixels: TypeAlias = Indices
-"""(n, 2) as row and column."""
+Pixels: TypeAlias = NDArray[np.uint32]
+"""(n, 2) as row and column. Unsigned indices spare numba its test for negative ones."""
 
 
 class Curve:
@@ -26,7 +27,7 @@ class Curve:
         """The curve along which `levels` changes sign."""
         levels = np.ascontiguousarray(levels, np.float32)
         self.psi: Plane = np.empty_like(levels)
-        self._pixels: Pixels = np.empty((levels.size, 2), np.int64)
+        self._pixels: Pixels = np.empty((levels.size, 2), np.uint32)
         self._distances: Plane = np.empty(levels.size, np.float32)
         count = _find_curve(levels, self.psi, self._pixels)
         self.band = self._pixels[: _reinitialise(levels, self.psi, self._pixels, count, self._distances)]
@@ -51,11 +52,16 @@ def _find_curve(levels: Plane, psi: Plane, pixels: Pixels) -> int:
     """Set ψ to ±1 by the sign of the levels, and list the pixels beside the curve."""
     height, width = levels.shape
     count = 0
-    for y in range(height):
-        for x in range(width):
-            psi[y, x] = 1 if levels[y, x] > 0 else -1
+    signs, values = psi.ravel(), levels.ravel()
+    for n in range(len(values)):
+        signs[n] = 1 if values[n] > 0 else -1
     for y in range(height):
         above, row, below = psi[max(y - 1, 0)], psi[y], psi[min(y + 1, height - 1)]
+        total = np.float32(0)
+        for x in range(width):
+            total += above[x] + row[x] + below[x]
+        if abs(total) == 3 * width:  # all on one side
+            continue
         for x in range(width):
             if above[x] + below[x] + row[max(x - 1, 0)] + row[min(x + 1, width - 1)] != 4 * row[x]:
                 pixels[count, 0], pixels[count, 1] = y, x
@@ -116,7 +122,7 @@ def _list_neighbours(psi: Plane, pixels: Pixels, front: int) -> int:
     height, width = psi.shape
     count = front
     for i in range(front):
-        y, x = pixels[i, 0], pixels[i, 1]
+        y, x = np.int64(pixels[i, 0]), np.int64(pixels[i, 1])
         for row, column in (
             (y, max(x - 1, 0)),
             (y, min(x + 1, width - 1)),

@@ -34,17 +34,18 @@ class Flow(ABC):
         """Δt·(1 − α)·γ·δ(0)"""
 
     def evolve(self, curve: Curve, edges: Plane, region: Plane, rounds: int) -> None:
-        """Move the curve by up to the band's half-width in each round."""
-        measurement = self.measure(edges, region)
-        for _ in range(rounds):
+        """Move the curve by up to the band's half-width in each round. Reinitialise it before going on."""
+        for number in range(rounds):
+            if number:
+                curve.reinitialise()
             motion = np.empty(len(curve.band), np.float32)
+            measurement = self.measure(curve.band, edges, region)
             for _ in range(STEPS_PER_ROUND):
                 gradient_term(curve.psi, curve.band, edges, self.inflation, self.smoothing, motion)
                 self.step(curve, motion, measurement)
-            curve.reinitialise()
 
     @abstractmethod
-    def measure(self, edges: Plane, region: Plane) -> Plane:
+    def measure(self, band: Pixels, edges: Plane, region: Plane) -> Plane:
         """The region information, in the form in which `step` uses it."""
 
     @abstractmethod
@@ -64,7 +65,7 @@ def gradient_term(
     v, epsilon = np.float32(inflation), np.float32(smoothing)
     zero, half, direction = np.float32(0), np.float32(0.5), np.float32(1 if inflation > 0 else -1)
     for i in range(len(band)):
-        y, x = band[i, 0], band[i, 1]
+        y, x = np.int64(band[i, 0]), np.int64(band[i, 1])
         # Unsigned indices spare numba its test for negative ones.
         up, down = np.uint64(max(y - 1, 0)), np.uint64(min(y + 1, height - 1))
         left, right = np.uint64(max(x - 1, 0)), np.uint64(min(x + 1, width - 1))

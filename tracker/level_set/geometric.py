@@ -9,7 +9,7 @@ from tracker.level_set.flow import Flow
 class GeometricFlow(Flow):
     """ψ_t = α·φ·(v + εκ)·|∇ψ| + (1 − α)·γ·δ(ψ)·f, which is (4). δ has the band's half-width for its β."""
 
-    def measure(self, edges: Plane, region: Plane) -> Plane:
+    def measure(self, band: Pixels, edges: Plane, region: Plane) -> Plane:
         return region
 
     def step(self, curve: Curve, motion: Plane, measurement: Plane) -> None:

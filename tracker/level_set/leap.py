@@ -11,22 +11,17 @@ PLAINLY_OUTSIDE = -0.9
 
 
 @kernel
-def leap(inside: Bytes, region: Plane) -> Plane:
-    """Levels round `inside`, once its border has run through the pixels that f plainly puts beyond it.
+def leap(outside: Bytes, region: Plane) -> Plane:
+    """Levels round the zeros of `outside`, once their border has run through what f plainly puts beyond it.
 
     The flow would cross them too, but a leg, or the gap beside it, is a long way. As under the flow, what the
     border cannot get to stays as it is: no hole opens and no island appears.
     """
-    height, width = inside.shape
+    height, width = outside.shape
     levels = np.empty((height, width), np.float32)
     misplaced = np.empty((height, width), np.bool_)
-    for y in range(height):
-        for x in range(width):
-            levels[y, x] = np.float32(inside[y, x]) - np.float32(0.5)
-            misplaced[y, x] = (
-                region[y, x] < PLAINLY_OUTSIDE if inside[y, x] else region[y, x] > PLAINLY_INSIDE
-            )
-    stack = np.empty((inside.size, 2), np.int64)
+    _find_misplaced(outside.ravel(), region.ravel(), levels.ravel(), misplaced.ravel())
+    stack = np.empty((outside.size, 2), np.int64)
     for y in range(height):
         for x in range(width):
             if misplaced[y, x]:
@@ -37,6 +32,15 @@ def leap(inside: Bytes, region: Plane) -> Plane:
                 if reached:
                     _flood(y, x, levels, misplaced, stack)
     return levels
+
+
+@subkernel
+def _find_misplaced(outside: Bytes, region: Plane, levels: Plane, misplaced: Flags) -> None:
+    for n in range(len(outside)):
+        levels[n] = np.float32(0.5) - np.float32(outside[n])
+    for n in range(len(outside)):
+        f = region[n]
+        misplaced[n] = f > np.float32(PLAINLY_INSIDE) if outside[n] else f < np.float32(PLAINLY_OUTSIDE)
 
 
 @subkernel

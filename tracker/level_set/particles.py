@@ -56,12 +56,21 @@ class ParticleFilter(Flow):
         # Weights of exp(±g) move the mean by noise·tanh(g): this gain lets a weak f move it as far as in (5).
         self.gain = self.attraction / settings.noise
 
-    def measure(self, edges: Plane, region: Plane) -> Plane:
-        """The weight of a particle above ψ over that of one below: exp(fφ) / exp(−fφ), by §5.2."""
-        return np.asarray(np.exp(np.float32(2 * self.gain) * region * edges))
+    def measure(self, band: Pixels, edges: Plane, region: Plane) -> Plane:
+        return _odds(band, edges, region, self.gain)
 
     def step(self, curve: Curve, motion: Plane, measurement: Plane) -> None:
         _filter(curve.psi, curve.band, motion, measurement, *self.draws)
+
+
+@kernel
+def _odds(band: Pixels, edges: Plane, region: Plane, gain: float) -> Plane:
+    """The weight of a particle above each state over that of one below: exp(fφ) / exp(−fφ), by §5.2."""
+    odds = np.empty(len(band), np.float32)
+    for i in range(len(band)):
+        y, x = band[i, 0], band[i, 1]
+        odds[i] = np.exp(np.float32(2 * gain) * region[y, x] * edges[y, x])
+    return odds
 
 
 @kernel
@@ -81,8 +90,8 @@ def _filter(
         first = _count_below(-1 - predicted, values, guide)
         split = _count_below(psi[y, x] - predicted, values, guide)
         last = _count_below(1 - predicted, values, guide)
-        weight = (split - first) + odds[y, x] * (last - split)
-        moment = (sums[split] - sums[first]) + odds[y, x] * (sums[last] - sums[split])
+        weight = (split - first) + odds[i] * (last - split)
+        moment = (sums[split] - sums[first]) + odds[i] * (sums[last] - sums[split])
         psi[y, x] = predicted + moment / weight
 
 

@@ -108,6 +108,7 @@ class _Copy:
                 return
             region = np.minimum(self._region.compare(inside, doubt), ceiling)
             self._flow.evolve(curve, self._edges, region, rounds=2)
+            curve.reinitialise()
             yield curve
             before, inside = inside, curve.inside
             rested = rested + 1 if np.count_nonzero(before != inside) <= len(curve.band) / 500 else 0

@@ -8,12 +8,15 @@ from scipy import stats
 from tests import naive_level_set as naive
 from tracker.level_set.band import HALF_WIDTH, Curve
 from tracker.level_set.diffusion import diffuse, edge_stopping
-from tracker.level_set.evidence import track_region
+from tracker.level_set.evidence import bridge_gaps, track_region
 from tracker.level_set.flow import STEPS_PER_ROUND, gradient_term
 from tracker.level_set.geometric import GeometricFlow
 from tracker.level_set.leap import leap
 from tracker.level_set.particles import ParticleFilter, draw_noise
 from tracker.level_set.settings import LevelSetSettings
+from tracker.level_set.territory import Territory
+from tracker.level_set.zero_level import zero_level
+from tracker.raster import fill
 
 
 def hills(seed, shape=(14, 17)):
@@ -39,7 +42,7 @@ def radius_of(curve):
 def take_step(flow, curve, edges, region):
     motion = np.empty(len(curve.band), np.float32)
     gradient_term(curve.psi, curve.band, edges, flow.inflation, flow.smoothing, motion)
-    flow.step(curve, motion, flow.measure(edges, region))
+    flow.step(curve, motion, flow.measure(curve.band, edges, region))
 
 
 @pytest.mark.parametrize("shape", [(1, 9, 11), (3, 9, 11), (1, 1, 5), (3, 4, 1)])
@@ -114,21 +117,50 @@ def test_three_look_ups_equal_the_filter_run_particle_by_particle(particles, noi
         for (y, x), change in zip(curve.band.tolist(), motion.tolist(), strict=True):
             measurement = flow.gain * float(region[y, x] * edges[y, x])
             expected[y, x] = naive.filter_particles(float(curve.psi[y, x]), change, measurement, draws)
-        flow.step(curve, motion, flow.measure(edges, region))
+        flow.step(curve, motion, flow.measure(curve.band, edges, region))
         np.testing.assert_allclose(curve.psi, expected, atol=1e-5)
 
 
-@pytest.mark.parametrize("usual", [60.0, 220.0])
-def test_a_tracks_region_matches_the_naive_one(usual):
-    evidence, luma = np.random.default_rng(0).integers(0, 256, (2, 14, 17), np.uint8)
-    given = evidence, luma, hills(1), hills(2), usual
+@pytest.mark.parametrize("reach", [0, 1, 3, 5, 20])
+def test_bridging_matches_the_naive_one(reach):
+    evidence = np.random.default_rng(0).integers(0, 256, (14, 17), np.uint8)
+    expected = naive.bridge_gaps(evidence, reach)
+    bridge_gaps(evidence, reach)
+    np.testing.assert_allclose(evidence, expected, atol=0.501)
+
+
+@pytest.mark.parametrize("share", [0, 0.3, 0.7, 1])
+def test_the_zero_level_passes_between_the_pixels_inside_and_outside(share):
+    inside = np.random.default_rng(0).random((14, 17)) < share
+    rings = zero_level(inside, 3, 5)
+    np.testing.assert_array_equal(fill(rings, (20, 19)), np.pad(inside, ((5, 0), (3, 0))))
+    assert {(x - 3, y - 5) for ring in rings for x, y in ring} <= naive.crossings(inside)
+
+
+def test_straight_stretches_of_the_zero_level_have_no_points_between_their_ends():
+    (ring,) = zero_level(np.tri(20, dtype=bool), 0, 0)
+    assert len(ring) == 6
+
+
+def test_a_pixel_is_open_to_the_foremost_contour_over_it_or_else_to_the_nearest_in_reach():
+    territory, square = Territory((40, 70)), np.array([(0, 0), (15, 0), (15, 15), (0, 15)]) + 10.5
+    staked = [territory.stake(square + np.array([x, 0]), place, 0.25) for place, x in enumerate([0, 10, 31])]
+    middle_rows = [territory.open_to(near)[12] for near in staked]
+    columns = [np.arange(70)[near.window[1]][row] for near, row in zip(staked, middle_rows, strict=True)]
+    assert [(row.min(), row.max()) for row in columns] == [(6, 19), (20, 38), (38, 60)]
+
+
+@pytest.mark.parametrize("strongest", [150, 256])
+def test_a_tracks_region_matches_the_naive_one(strongest):
+    evidence, luma = np.random.default_rng(0).integers(0, strongest, (2, 14, 17), np.uint8)
+    given = evidence, luma, (hills(1) > 0).astype(np.uint8), hills(2) > 0
     np.testing.assert_allclose(track_region(*given), naive.track_region(*given), atol=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_leap_matches_the_naive_one(seed):
     inside, region = (hills(seed) > 0).astype(np.uint8), 3 * hills(seed + 10)
-    np.testing.assert_array_equal(leap(inside, region) > 0, naive.leap(inside, region))
+    np.testing.assert_array_equal(leap(1 - inside, region) > 0, naive.leap(inside, region))
 
 
 def test_the_draws_follow_the_gibbs_density():
