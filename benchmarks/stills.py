@@ -13,6 +13,7 @@ from scipy import ndimage
 from scipy.optimize import linear_sum_assignment
 
 from benchmarks.data import data_folder
+from benchmarks.objects import photographs
 from benchmarks.tables import table
 from pipelines.config import load_settings
 from tracker.contours.cold_start import find_contours
@@ -99,6 +100,17 @@ def score(kind: str, settings: SegmentSettings, seed: int = 0) -> tuple[float, f
     return float(value), float(np.median(seconds))
 
 
+def seconds_with_no_preset() -> list[float]:
+    """Of CPU, for each photograph of stills/objects at 640×480. The patterned ones are slowest."""
+    seconds = []
+    for photograph in photographs():
+        picture = cv2.resize(photograph.image, (640, 480), interpolation=cv2.INTER_CUBIC)
+        began = time.process_time()
+        find_contours(picture, SegmentSettings())
+        seconds.append(time.process_time() - began)
+    return seconds
+
+
 def main(kinds: list[str]) -> None:
     rows = []
     for kind in kinds:
@@ -108,12 +120,10 @@ def main(kinds: list[str]) -> None:
         rows.append(
             [kind, MEASURES[kind], f"{values[0]:.3f}", spread, f"{seconds.min():.2f}", f"{plain:.3f}"]
         )
-    print(
-        table(
-            ["Preset", "Measure", "Score", "Over three seeds", "CPU seconds a picture", "With no preset"],
-            rows,
-        )
-    )
+    heads = ["Preset", "Measure", "Score", "Over three seeds", "Median CPU seconds", "With no preset"]
+    print(table(heads, rows))
+    seconds = seconds_with_no_preset()
+    print(f"\nPhotographs at 640×480: median {np.median(seconds):.2f} s, slowest {max(seconds):.2f} s")
 
 
 if __name__ == "__main__":

@@ -159,8 +159,6 @@ segment:
   interaction_range: 3.0
   # Δmax: the furthest that a point moves in one sweep, in pixels.
   max_step: 2.0
-  # CEM has converged when no point moves further than this, in pixels.
-  tolerance: 0.1
   # The most sweeps of CEM at each value of σ.
   sweeps: 5
   # The most rounds of CEM and importance sampling.

@@ -13,7 +13,6 @@ from tracker.contours.shapes import ELLIPSE_POINTS, MOST_POINTS, radii, remember
 
 FROM_AFAR = (0.4, 0.25, 0.15, 0.08, 0.0)
 """A schedule: the values of σ as shares of each contour's radius. At 0, σ is the settings' own."""
-FROM_NEARBY = (0.2, 0.12, 0.0)
 IN_PLACE = (0.0,)
 
 SKETCH_POINTS, SKETCH_MARGIN = 12, 1.5
@@ -34,6 +33,10 @@ ROUGH_POINTS = 96
 """The most points of a contour whose σ is still wide."""
 POLISH = 0.05
 """σ of the last sweeps, as a share of the radius."""
+TOLERANCE = 0.1
+"""CEM has converged when no point moves further than this, in pixels."""
+LOST = 1e-4
+"""A stroke with less weight after the first sweep is not offered to that contour again at this σ."""
 DRAG = 0.25
 """Holds back an ellipse's points where few edge points pull them."""
 
@@ -57,12 +60,10 @@ class Annealer:
         for share in schedule:
             self._converge(snakes, self._prepare(snakes, share, rigid), rigid, alone=False)
 
-    def rehearse(self, snakes: Snakes) -> Snakes:
-        """Fit each contour as an ellipse, as if it had no rivals."""
-        for share in FROM_NEARBY:
-            pairs = self._prepare(snakes, share, rigid=True)
-            self._converge(snakes, pairs._replace(rival=np.arange(len(pairs.rival))), rigid=True, alone=True)
-        return snakes
+    def rehearse(self, snakes: Snakes, share: float) -> None:
+        """Fit each contour as an ellipse, as if it had no rivals, with σ at this share of its radius."""
+        pairs = self._prepare(snakes, share, rigid=True)
+        self._converge(snakes, pairs._replace(rival=np.arange(len(pairs.rival))), rigid=True, alone=True)
 
     def polish(self, snakes: Snakes) -> None:
         """Let ellipses take their objects' own shapes. Where there is no edge they stay as they are."""
@@ -110,7 +111,9 @@ class Annealer:
             associate(snakes, strokes, pairs, settings.alignment, scratch)
         if rigid:
             remember_ellipses(snakes, ROUNDNESS[settings.shape])
-        for _ in range(settings.sweeps):
+        for number in range(settings.sweeps):
+            if number == 1 and not final:
+                pairs = keep_pairs(pairs, pairs.weight > LOST)
             if alone:
                 snakes.proportions[:-1], snakes.proportions[-1] = LONE_PROPORTION, 1 - LONE_PROPORTION
             moved = sweep(snakes, strokes, pairs, settings.alignment, gains, scratch)
@@ -121,7 +124,7 @@ class Annealer:
                 moved = np.abs(snakes.points[used] - before).max(initial=0)
             if not alone:
                 self.watch(snakes)
-            if moved < settings.tolerance:
+            if moved < TOLERANCE:
                 break
 
     def _gains(self, rigid: bool, alone: bool) -> Gains:

@@ -1,6 +1,7 @@
 """Edge points linked into connected strokes, and those cut into the strokes that contours compete for."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -18,7 +19,8 @@ CORNER_GAP = 7.0
 SHORTEST = 5
 
 
-class Chains(NamedTuple):
+@dataclass(frozen=True)
+class Chains:
     """The paper's connected strokes. Each runs clockwise round whatever its normals point out of."""
 
     edges: Edges
@@ -29,6 +31,13 @@ class Chains(NamedTuple):
     @property
     def lengths(self) -> Indices:
         return np.diff(self.starts)
+
+    @cached_property
+    def running_sums(self) -> Floats:
+        """(P + 1, 6): of point, normal, point·normal and point², from which any stretch's arc is fitted."""
+        (x, y), (normal_x, normal_y) = self.edges.points.T, self.edges.normals.T
+        terms = np.column_stack([x, y, normal_x, normal_y, x * normal_x + y * normal_y, x * x + y * y])
+        return np.vstack([np.zeros(6), np.cumsum(terms, axis=0)])
 
     def ends(self) -> tuple[Floats, Floats]:
         """Each chain's first and last point."""

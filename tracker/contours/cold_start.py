@@ -1,6 +1,7 @@
 """An unknown number of objects at unknown places: the algorithm of Silveira and Marques, section 3."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import TypeAlias
 
 import cv2
@@ -89,8 +90,8 @@ def _associations(strokes: Strokes, pairs: Pairs, scale: Floats) -> tuple[Stroke
         *(row[notable].tolist() for row in (pairs.stroke, pairs.contour, pairs.weight)), strict=True
     ):
         weights[j][k + 1] = weight
-    runs = np.split(strokes.points * scale, strokes.starts[1:-1])
+    points = strokes.points * scale
     return tuple(
-        Stroke(points, shares, max(1 - sum(shares.values()), 0.0))
-        for points, shares in zip(runs, weights, strict=True)
+        Stroke(points[start:end], shares, max(1 - sum(shares.values()), 0.0))
+        for (start, end), shares in zip(pairwise(strokes.starts.tolist()), weights, strict=True)
     )

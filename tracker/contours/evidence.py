@@ -4,12 +4,13 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tracker.arrays import Flags, Floats, Indices
 from tracker.contours.edges import Edges
 from tracker.contours.model import Snakes
 from tracker.contours.settings import SegmentSettings
-from tracker.contours.shapes import in_use, radii
+from tracker.contours.shapes import radii
 from tracker.kernel import kernel
 
 BORDER = 1.5
@@ -33,15 +34,13 @@ class EdgeMap:
 
     def __init__(self, edges: Edges, size: tuple[int, int]) -> None:
         self.edges, self.size = edges, np.array(size)
-        self._edge_at = np.full(size[::-1], -1)
+        self._edge_at = np.full(size[::-1], -1, np.int32)
         columns, rows = np.clip(edges.points.astype(np.int64), 0, self.size - 1).T
         self._edge_at[rows, columns] = np.arange(len(rows))
 
     def under(self, snakes: Snakes, settings: SegmentSettings) -> Evidence:
-        used = np.s_[:, : snakes.counts.max(initial=1)]
-        inside = (snakes.points[used] > BORDER) & (snakes.points[used] < self.size - BORDER)
-        seen = in_use(snakes)[used] & inside[..., 0] & inside[..., 1]
-        evidence = Evidence(np.full(seen.shape, -1), np.zeros(seen.shape), seen)
+        shape = len(snakes.counts), snakes.counts.max(initial=1)
+        evidence = Evidence(np.full(shape, -1), np.zeros(shape), np.zeros(shape, np.bool_))
         slack = np.clip(0.1 * radii(snakes), 1.25 * settings.sigma, 4 * settings.sigma)
         _match(snakes, self.edges, self._edge_at, slack, settings.alignment > 0, evidence)
         return evidence
@@ -49,16 +48,17 @@ class EdgeMap:
 
 @kernel
 def _match(
-    snakes: Snakes, edges: Edges, edge_at: Indices, slack: Floats, facing: bool, found: Evidence
+    snakes: Snakes, edges: Edges, edge_at: NDArray[np.int32], slack: Floats, facing: bool, found: Evidence
 ) -> None:
     """Find the edge point that best fits each contour point, within `slack` pixels."""
-    points = snakes.points
+    points, (height, width) = snakes.points, edge_at.shape
     for k in range(len(snakes.counts)):
         count, reach = snakes.counts[k], int(slack[k]) + 1
         for i in range(count):
-            if not found.seen[k, i]:
-                continue
             x, y = points[k, i, 0], points[k, i, 1]
+            if not (BORDER < x < width - BORDER and BORDER < y < height - BORDER):
+                continue
+            found.seen[k, i] = True
             before, after = (i + count - 1) % count, (i + 1) % count
             if not snakes.closed[k]:
                 before, after = max(i - 1, 0), min(i + 1, count - 1)
@@ -67,9 +67,9 @@ def _match(
                 points[k, after, 1] - points[k, before, 1],
             )
             length = math.hypot(along_x, along_y) + 1e-9
-            for row in range(max(int(y) - reach, 0), min(int(y) + reach + 1, edge_at.shape[0])):
-                for column in range(max(int(x) - reach, 0), min(int(x) + reach + 1, edge_at.shape[1])):
-                    n = edge_at[row, column]
+            for row in range(max(int(y) - reach, 0), min(int(y) + reach + 1, height)):
+                for column in range(max(int(x) - reach, 0), min(int(x) + reach + 1, width)):
+                    n = edge_at[np.uint64(row), np.uint64(column)]
                     if n < 0:
                         continue
                     near = 1 - ((edges.points[n, 0] - x) ** 2 + (edges.points[n, 1] - y) ** 2) / slack[k] ** 2

@@ -29,7 +29,7 @@ def choose_objects(
 ) -> tuple[Indices, Indices]:
     """The rings that are objects, largest first, and the place among them of each one's parent, or −1."""
     patches = [fill_patch([ring], size) for ring in rings]
-    areas = np.array([np.count_nonzero(patch.mask) for patch in patches])
+    areas = np.array([patch.area for patch in patches])
     candidates = _without_echoes(
         patches, areas, _stand_out(rings, areas, verdict.slope, size, settings), size
     )
@@ -73,7 +73,9 @@ def _is_clockwise(ring: Ring) -> bool:
 
 def _depth(patch: Patch) -> np.ndarray:
     """From 0 at the patch's border to 1 at its heart."""
-    distance = cv2.distanceTransform(np.pad(patch.mask, 1).astype(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
+    padded = np.zeros(np.add(patch.mask.shape, 2), np.uint8)
+    padded[1:-1, 1:-1] = patch.mask
+    distance = cv2.distanceTransform(padded, cv2.DIST_L2, 5)[1:-1, 1:-1]
     return np.asarray(distance / distance.max(initial=1))
 
 

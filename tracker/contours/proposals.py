@@ -72,9 +72,7 @@ def contours_along_chains(chains: Chains, explained: Flags, count: int, settings
 
 def _fit_arcs(chains: Chains, starts: Indices, ends: Indices) -> tuple[Floats, Floats, Floats]:
     """Least squares on point = centre + radius × normal: centres, signed radii, and the share unexplained."""
-    points, normals, _ = chains.edges
-    terms = np.column_stack([points, normals, (points * normals).sum(axis=1), (points**2).sum(axis=1)])
-    sums = np.vstack([np.zeros(6), np.cumsum(terms, axis=0)])
+    sums = chains.running_sums
     means = (sums[ends] - sums[starts]) / (ends - starts)[:, None]
     point, normal = means[:, :2], means[:, 2:4]
     covariance = means[:, 4] - (point * normal).sum(axis=1)

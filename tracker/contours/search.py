@@ -16,6 +16,8 @@ from tracker.contours.shapes import join, take
 
 POINTS_A_CIRCLE = 30
 FEWEST_CIRCLES, MOST_CIRCLES = 50, 20_000
+REHEARSAL = ((0.2, 0.7), (0.12, 0.85), (0.0, 1.0))
+"""For each stage, σ as a share of the radius, and the share of its support that a spare must then have."""
 
 
 class Search:
@@ -88,8 +90,15 @@ class Search:
             return self._eliminate(snakes, laid)[0]
         ellipses = self._on_arcs(explained, self._count - len(snakes.counts))
         if self._settings.is_free:
-            return self._eliminate(snakes, self._annealer.rehearse(ellipses), laid)[0]
-        return self._eliminate(snakes, self._annealer.rehearse(join([ellipses, laid])))[0]
+            return self._eliminate(snakes, self._rehearsed(ellipses), laid)[0]
+        return self._eliminate(snakes, self._rehearsed(join([ellipses, laid])))[0]
+
+    def _rehearsed(self, snakes: Snakes) -> Snakes:
+        """On texture most spares come to nothing, and are dropped as soon as that shows."""
+        for sigma, progress in REHEARSAL:
+            self._annealer.rehearse(snakes, sigma)
+            snakes = take(snakes, self._judge.promising(snakes, progress))
+        return snakes
 
     def _reconsider(self, snakes: Snakes, verdict: Verdict) -> tuple[Snakes, Verdict]:
         """Free contours may have gone round clusters, and ellipses may have missed odd shapes."""
@@ -99,7 +108,7 @@ class Search:
         if settings.shape == "ellipse":
             return self._eliminate(snakes, self._along_chains(verdict.explained))
         doubtful = edges_of_clusters(snakes, verdict)
-        parts = self._annealer.rehearse(self._on_arcs(~doubtful, int(doubtful.sum()) // POINTS_A_CIRCLE))
+        parts = self._rehearsed(self._on_arcs(~doubtful, int(doubtful.sum()) // POINTS_A_CIRCLE))
         return self._eliminate(replace_clusters(snakes, verdict, *self._eliminate(parts)))
 
 

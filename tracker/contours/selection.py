@@ -11,7 +11,7 @@ from tracker.contours.evidence import EdgeMap
 from tracker.contours.model import Snakes, Strokes
 from tracker.contours.proposals import draw_systematically
 from tracker.contours.settings import SegmentSettings
-from tracker.contours.shapes import coordinates, radii
+from tracker.contours.shapes import boxes_and_areas, radii
 
 DOUBT = 4.0
 """Pixels without an edge that every contour is charged, since a short one may fit by luck."""
@@ -58,6 +58,13 @@ class Judge:
     def __init__(self, edge_map: EdgeMap, strokes: Strokes, settings: SegmentSettings) -> None:
         self._map, self._settings = edge_map, settings
         self._stroke_of = owners(strokes.starts)
+        self._excuse = 0.0 if settings.is_free else EXCUSE
+
+    def promising(self, snakes: Snakes, share: float) -> Flags:
+        """Which contours lie on edges for this share of the stretch that `eliminate` will ask of them."""
+        edge, _, seen = self._map.under(snakes, self._settings)
+        asked = (1 - self._excuse) * self._settings.support * seen.sum(axis=1)
+        return np.asarray((edge >= 0).sum(axis=1) >= share * asked)
 
     def eliminate(self, snakes: Snakes, most: int) -> Verdict:
         """Let contours claim strokes, best first. One left with too few is a copy, or outlines nothing."""
@@ -69,7 +76,7 @@ class Judge:
         extent = in_view + DOUBT / snakes.spacing
         merit = (firm * fit**2).sum(axis=1) / extent * slope**SLOPE_POWER
         needed = np.maximum(self._settings.support * extent, 1)
-        excuse = 0.0 if self._settings.is_free else EXCUSE
+        excuse = self._excuse
         hopeful = np.flatnonzero(
             self._plausible(snakes, in_view) & (firm.sum(axis=1) >= (1 - excuse) * needed)
         )
@@ -101,14 +108,11 @@ class Judge:
     def _plausible(self, snakes: Snakes, in_view: Indices) -> Flags:
         """Whether each contour is enough in view, of a wanted width, and round something of its polarity."""
         settings, size = self._settings, self._map.size
-        x, y = coordinates(snakes)
-        widths = (
-            np.maximum(np.ptp(x.clip(0, size[0]), axis=1), np.ptp(y.clip(0, size[1]), axis=1)) / size.max()
-        )
+        low, high, area = boxes_and_areas(snakes)
+        widths = (high.clip(0, size) - low.clip(0, size)).max(axis=1) / size.max()
         plausible: Flags = in_view >= LEAST_IN_VIEW * snakes.counts
         plausible &= (settings.min_width <= widths) & (widths <= settings.max_width)
         if settings.closed:
-            area = (x * np.roll(y, -1, axis=1) - y * np.roll(x, -1, axis=1)).sum(axis=1) / 2
             area = np.abs(area) if settings.polarity == "any" or not settings.alignment else area
             plausible &= area > LEAST_THICKNESS * snakes.counts * snakes.spacing
         return plausible

@@ -62,8 +62,6 @@ class SegmentSettings(Options, frozen=True):
     """σ of eq. 18, in pixels."""
     max_step: Pixels = 2.0
     """Δmax: the furthest that a point moves in one sweep, in pixels."""
-    tolerance: Positive = 0.1
-    """CEM has converged when no point moves further than this, in pixels."""
     sweeps: Rounds = 5
     """The most sweeps of CEM at each value of σ."""
     rounds: Rounds = 4

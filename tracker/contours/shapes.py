@@ -27,7 +27,7 @@ def room_for(contours: int, length: float) -> int:
 def make_snakes(points: Floats, closed: bool) -> Snakes:
     """Contours of equal proportions, with room to grow. σ is set when they are annealed."""
     contours, count, _ = points.shape
-    lengths = np.linalg.norm(np.diff(points, axis=1), axis=2).sum(axis=1)
+    lengths = np.hypot(*np.diff(points, axis=1).T).sum(axis=0)
     padded = _widen(points, room_for(contours, lengths.max(initial=0)))
     snakes = Snakes.of(padded, np.ones(contours), lengths / (count - 1))
     snakes.counts[:], snakes.closed[:] = count, closed
@@ -66,17 +66,21 @@ def _widen(array: np.ndarray, room: int) -> np.ndarray:
     return padded
 
 
-def in_use(snakes: Snakes) -> Flags:
-    """(K, M): which points are not padding."""
-    return np.asarray(np.arange(snakes.points.shape[1]) < snakes.counts[:, None])
-
-
-def coordinates(snakes: Snakes) -> tuple[Floats, Floats]:
-    """x and y, a row for each contour, with its first point in place of padding."""
-    longest = snakes.counts.max(initial=1)
-    used = in_use(snakes)[:, :longest]
-    x, y = (np.where(used, axis[:, :longest], axis[:, :1]) for axis in snakes.points.transpose(2, 0, 1))
-    return x, y
+@kernel
+def boxes_and_areas(snakes: Snakes) -> tuple[Floats, Floats, Floats]:
+    """Each contour's top left and bottom right corners, and its area, which is negative if anticlockwise."""
+    points, contours = snakes.points, len(snakes.counts)
+    low, high, areas = np.empty((contours, 2)), np.empty((contours, 2)), np.empty(contours)
+    for k in range(contours):
+        left = right = x = points[k, snakes.counts[k] - 1, 0]
+        top = bottom = y = points[k, snakes.counts[k] - 1, 1]
+        area = 0.0
+        for i in range(snakes.counts[k]):
+            area += (x * points[k, i, 1] - y * points[k, i, 0]) / 2
+            x, y = points[k, i, 0], points[k, i, 1]
+            left, top, right, bottom = min(left, x), min(top, y), max(right, x), max(bottom, y)
+        low[k, 0], low[k, 1], high[k, 0], high[k, 1], areas[k] = left, top, right, bottom, area
+    return low, high, areas
 
 
 def outlines(snakes: Snakes) -> list[Floats]:

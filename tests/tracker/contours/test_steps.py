@@ -11,7 +11,15 @@ from tracker.contours.model import Strokes
 from tracker.contours.pairing import StrokeIndex
 from tracker.contours.selection import sample_by_importance
 from tracker.contours.settings import SegmentSettings
-from tracker.contours.shapes import make_circles, make_snakes, outlines, remember_ellipses, respace, untangle
+from tracker.contours.shapes import (
+    boxes_and_areas,
+    make_circles,
+    make_snakes,
+    outlines,
+    remember_ellipses,
+    respace,
+    untangle,
+)
 
 SQUARE = np.array([[0, 0], [30, 0], [30, 30], [0, 30]], float)
 
@@ -47,6 +55,12 @@ def test_points_are_inserted_to_keep_their_spacing(closed, count):
     assert snakes.counts[0] == (20 if closed else 16)
 
 
+@pytest.mark.parametrize(("ring", "area"), [(SQUARE, 900), (SQUARE[::-1], -900)])
+def test_boxes_and_areas_leave_out_the_padding(ring, area):
+    low, high, areas = boxes_and_areas(make_snakes(ring[None] + (5, 8), closed=True))
+    assert (low.tolist(), high.tolist(), areas.tolist()) == ([[5, 8]], [[35, 38]], [area])
+
+
 def test_a_knot_is_undone():
     circle = outlines(make_circles(np.zeros((1, 2)), np.array([10.0]), closed=True))[0]
     order = np.random.default_rng(0).permutation(len(circle))
@@ -76,21 +90,18 @@ def test_sampling_keeps_every_contour_that_has_its_share():
     snakes = make_circles(np.zeros((4, 2)), np.ones(4), closed=True)
     snakes.proportions[:] = 0.4, 0.0, 0.05, 0.05, 0.5
     for seed in range(5):
-        assert list(np.bincount(sample_by_importance(snakes, 10, False, np.random.default_rng(seed)))) == [
-            8,
-            0,
-            1,
-            1,
-        ]
+        drawn = sample_by_importance(snakes, 10, False, np.random.default_rng(seed))
+        assert list(np.bincount(drawn)) == [8, 0, 1, 1]
 
 
-def test_the_index_finds_the_pairs_that_a_full_search_does():
+@pytest.mark.parametrize(("count", "reach"), [(9, 6.0), (30, 60.0)])
+def test_the_index_finds_the_pairs_that_a_full_search_does(count, reach):
     random = np.random.default_rng(0)
-    points = random.uniform(0, 100, (2000, 2))
-    snakes = make_circles(random.uniform(0, 100, (9, 2)), random.uniform(5, 30, 9), closed=True)
-    index = StrokeIndex(Strokes(points, np.zeros_like(points), np.arange(2001), np.zeros(2000)))
-    pairs = index.pair_up(snakes, np.full(9, 6.0), facing=False)
-    near = np.linalg.norm(snakes.points[:, :32, None] - points, axis=3).min(axis=1) <= 6
+    points = random.uniform(0, 100, (300, 2))
+    snakes = make_circles(random.uniform(0, 100, (count, 2)), random.uniform(5, 30, count), closed=True)
+    index = StrokeIndex(Strokes(points, np.zeros_like(points), np.arange(301), np.zeros(300)))
+    pairs = index.pair_up(snakes, np.full(count, reach), facing=False)
+    near = np.linalg.norm(snakes.points[:, :32, None] - points, axis=3).min(axis=1) <= reach
     assert sorted(zip(pairs.contour, pairs.stroke, strict=True)) == sorted(map(tuple, np.argwhere(near)))
     for pair, stroke in enumerate(pairs.stroke):
         ring = [pair]
