@@ -13,7 +13,7 @@ from benchmarks.data import CHECKOUT
 from benchmarks.tables import table
 from pipelines.config import load_settings
 from pipelines.stills.drawing import draw_evolving, draw_overlay
-from tracker.contours.results import Segmentation
+from tracker.picture_results import Segmentation
 from tracker.segmentation import segment
 
 WIDTH, HEIGHT = 400, 300

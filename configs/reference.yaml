@@ -76,20 +76,14 @@ level_set:
   speed: -0.6
   # On pictures: compare inside and outside by their histograms, or by their means as the paper does.
   region: histograms
-  # The gradient, in grey levels a pixel, at which the gradient term is halved.
-  edge_contrast: 10.0
   # On pictures: steps of anisotropic diffusion before the curve moves.
   diffusion_steps: 2
-  # Diffusion smooths differences below this many grey levels, or below the noise if that is more.
-  diffusion_contrast: 10.0
   # On pictures: the longer side, in pixels, of the copy on which the curve starts. More finds specks.
   coarsest: 80
   # On video: how far an outline may move from its track's contour, as a share of the contour's size.
   reach: 0.25
   # On video: rounds of three steps in each frame. More are a little more exact, and slower.
   rounds: 1
-  # On video: the tallest stretch of weak evidence that is bridged, as a share of the contour's height.
-  bridge: 0.25
 
 # How crossings and visits are told from jitter.
 counting:

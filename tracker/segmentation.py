@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from tracker.arrays import Bytes
 from tracker.contours.cold_start import Watcher, find_contours
-from tracker.contours.results import Contour, Segmentation
 from tracker.contours.settings import SegmentSettings
 from tracker.level_set.picture import segment_picture
 from tracker.level_set.settings import LevelSetSettings
 from tracker.options import Options
+from tracker.picture_results import Segmentation
 from tracker.raster import trace
 
 Method: TypeAlias = Literal["contours", "particles", "geometric"]
@@ -58,7 +58,7 @@ def segment(
         return find_contours(picture, settings.segment, settings.seed, watch)
     if method not in ("particles", "geometric"):
         raise ValueError(f"the methods are contours, particles and geometric, not {method!r}")
-    found = segment_picture(
+    return segment_picture(
         picture,
         method,
         start,
@@ -66,7 +66,6 @@ def segment(
         seed=settings.seed,
         watch=(lambda mask: watch(trace(mask))) if watch else None,
     )
-    return Segmentation(found.labels, tuple(Contour(n, rings) for n, rings in enumerate(found.outlines, 1)))
 
 
 def to_eight_bits(image: NDArray[Any]) -> Bytes:

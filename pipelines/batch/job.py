@@ -81,10 +81,8 @@ def _is_up_to_date(job: Job) -> bool:
 
 def _track(job: Job) -> tuple[str, ...]:
     """Returns the warnings. Earlier results stay until the new ones are whole, and run.json moves last."""
-    from pipelines.track_files import (
-        TrackOptions,
-        track_files,
-    )  # slow to load, and a second run may not need it
+    # Slow to load, and a second run may not need it.
+    from pipelines.track_files import TrackOptions, track_files
 
     with TemporaryDirectory(dir=job.drafts, ignore_cleanup_errors=True) as temporary:
         options = TrackOptions(video=job.video, online=job.online, fps=job.fps)

@@ -6,7 +6,14 @@ from typing import Any
 
 import click
 
-from pipelines.commands.options import PATH, output_option, quiet_option, refine_option, settings_options
+from pipelines.commands.options import (
+    PATH,
+    output_option,
+    quiet_option,
+    refine_option,
+    settings_options,
+    with_refinement,
+)
 from pipelines.commands.track import Rate
 from pipelines.errors import Failure, Misuse
 
@@ -50,7 +57,7 @@ def batch(
         )
     if options["scheduler"] == "":
         raise Misuse("--scheduler needs an address, such as tcp://HOST:8786")
-    settings = load_settings(*configs, overrides=[*overrides, *([f"refine={refine}"] if refine else [])])
+    settings = load_settings(*configs, overrides=with_refinement(overrides, refine))
     with stop_requests() as stop, Progress(quiet) as progress:
         chosen = BatchOptions(video=not no_video, **options)
         summary, outcomes = run_batch(folder, output, settings, chosen, stop, progress)

@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pipelines.commands.options import output_option, quiet_option, refine_option, settings_options
+from pipelines.commands.options import (
+    output_option,
+    quiet_option,
+    refine_option,
+    settings_options,
+    with_refinement,
+)
 from pipelines.errors import Failure, Misuse
 
 if TYPE_CHECKING:
@@ -78,7 +84,7 @@ def live(
 
     if len(sources) > 1:
         raise Misuse("live takes one SOURCE; list several cameras in a YAML file")
-    cameras = load_cameras(sources[0], configs, [*overrides, *([f"refine={refine}"] if refine else [])])
+    cameras = load_cameras(sources[0], configs, with_refinement(overrides, refine))
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     log = logging.getLogger("pipelines.live")
     log.setLevel(logging.WARNING if quiet else logging.INFO)

@@ -32,6 +32,11 @@ def settings_options(command: Command) -> Command:
     return config(override(command))
 
 
+def with_refinement(overrides: tuple[str, ...], refine: str | None) -> tuple[str, ...]:
+    """`--refine` is short for `--set refine=`."""
+    return (*overrides, f"refine={refine}") if refine else overrides
+
+
 def _parse_clock(_context: click.Context, _option: click.Parameter, text: str | None) -> datetime | None:
     try:
         clock = None if text is None else datetime.fromisoformat(text.strip())

@@ -7,7 +7,7 @@ import numpy as np
 
 from pipelines.video.colours import Colour, colour_of
 from tracker.arrays import Bytes, Floats
-from tracker.contours.results import Segmentation
+from tracker.picture_results import Segmentation
 
 OUTLIER: Colour = (255, 0, 0)
 SHIFT = 4

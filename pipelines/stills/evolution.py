@@ -11,7 +11,7 @@ from pipelines.video.picture import Conformer, Picture
 from pipelines.video.settings import VideoSettings
 from pipelines.video.writer import VideoShape, VideoWriter
 from tracker.arrays import Bytes, Ring
-from tracker.contours.results import Segmentation
+from tracker.picture_results import Segmentation
 
 RATE = 10
 LONGEST_SIDE = 1280

@@ -17,7 +17,7 @@ from pipelines.stills.outputs import Outputs, distinct_stems, write_results
 from pipelines.stills.reading import read_still
 from tracker.arrays import Bytes, Flags
 from tracker.contours.cold_start import Watcher
-from tracker.contours.results import Segmentation
+from tracker.picture_results import Segmentation
 from tracker.segmentation import Method, segment, to_eight_bits
 
 

@@ -16,7 +16,7 @@ from pipelines.formats.layout import replacing
 from pipelines.settings import Settings
 from pipelines.stills.drawing import draw_overlay
 from tracker.arrays import Bytes, Floats
-from tracker.contours.results import Contour, Segmentation
+from tracker.picture_results import Contour, Segmentation
 
 MOST_LABELS = 65_535
 

@@ -14,12 +14,12 @@ from tracker.contours.chains import cut_strokes
 from tracker.contours.evidence import EdgeMap
 from tracker.contours.model import Pairs, Snakes, Strokes
 from tracker.contours.nesting import choose_objects, paint_labels
-from tracker.contours.results import Contour, Segmentation, Stroke
 from tracker.contours.scales import chains_to_work_on
 from tracker.contours.search import Search
 from tracker.contours.selection import Judge
 from tracker.contours.settings import SegmentSettings
 from tracker.contours.shapes import outlines, take, untangle
+from tracker.picture_results import Contour, Segmentation, Stroke
 
 Watcher: TypeAlias = Callable[[Sequence[Ring]], None]
 """Is shown the contours again and again as they evolve."""

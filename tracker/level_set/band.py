@@ -122,7 +122,7 @@ def _list_neighbours(psi: Plane, pixels: Pixels, front: int) -> int:
     height, width = psi.shape
     count = front
     for i in range(front):
-        y, x = np.int64(pixels[i, 0]), np.int64(pixels[i, 1])
+        y, x = pixels[i, 0] + 0, pixels[i, 1] + 0  # signed, like their neighbours
         for row, column in (
             (y, max(x - 1, 0)),
             (y, min(x + 1, width - 1)),

@@ -5,6 +5,9 @@ import numpy as np
 from tracker.arrays import Plane
 from tracker.kernel import kernel, subkernel
 
+EDGE_CONTRAST = 10.0
+"""The gradient, in grey levels a pixel, at which φ is a half."""
+
 
 def diffuse(picture: Plane, steps: int, contrast: float) -> Plane:
     """Perona and Malik's anisotropic diffusion: smooth differences below `contrast`, and keep larger ones.

@@ -65,8 +65,7 @@ def gradient_term(
     v, epsilon = np.float32(inflation), np.float32(smoothing)
     zero, half, direction = np.float32(0), np.float32(0.5), np.float32(1 if inflation > 0 else -1)
     for i in range(len(band)):
-        y, x = np.int64(band[i, 0]), np.int64(band[i, 1])
-        # Unsigned indices spare numba its test for negative ones.
+        y, x = band[i, 0], band[i, 1]
         up, down = np.uint64(max(y - 1, 0)), np.uint64(min(y + 1, height - 1))
         left, right = np.uint64(max(x - 1, 0)), np.uint64(min(x + 1, width - 1))
         here = psi[y, x]

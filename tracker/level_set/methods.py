@@ -10,6 +10,4 @@ def make_flow(method: Method, settings: LevelSetSettings, speed: float, seed: in
     """The flow of that name, with `speed` for its v."""
     if method == "particles":
         return ParticleFilter(settings, speed, seed)
-    if method == "geometric":
-        return GeometricFlow(settings, speed)
-    raise ValueError(f"the level-set methods are 'particles' and 'geometric', not {method!r}")
+    return GeometricFlow(settings, speed)

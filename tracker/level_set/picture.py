@@ -4,19 +4,18 @@ The curve does its travelling on a small copy of the picture, and is then settle
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from tracker.arrays import Bytes, Flags, Plane, Ring
+from tracker.arrays import Bytes, Flags, Plane
 from tracker.level_set.band import Curve
-from tracker.level_set.diffusion import diffuse, edge_stopping, typical_difference
+from tracker.level_set.diffusion import EDGE_CONTRAST, diffuse, edge_stopping, typical_difference
 from tracker.level_set.flow import Flow
 from tracker.level_set.methods import make_flow
 from tracker.level_set.region import Histograms, Means
 from tracker.level_set.settings import LevelSetSettings, Method
+from tracker.picture_results import Contour, Segmentation
 from tracker.raster import trace
 
 FINEST = 1024
@@ -28,6 +27,9 @@ INSET = 0.05
 CHROMA = 1.5
 """The weight of colour against lightness, which shading changes more."""
 
+DIFFUSION_CONTRAST = 10.0
+"""Diffusion smooths differences below this many grey levels, or below the noise if that is more."""
+
 DOUBT = 0.5
 """Taken off the log ratio while the curve travels: at first the inside is mostly background too."""
 
@@ -36,20 +38,6 @@ SPECK = 16
 
 LARGEST_SEARCH = 40_000
 """Pixels. A start that encloses more, and finds nothing, is not tried again on a larger copy."""
-
-
-@dataclass(frozen=True, slots=True)
-class Segmentation:
-    """What a level set enclosed."""
-
-    labels: NDArray[np.int32]
-    """0 for the background, and from 1 for each connected object, largest first."""
-    outlines: tuple[tuple[Ring, ...], ...]
-    """For each object its outer ring, then its holes."""
-
-    @property
-    def mask(self) -> Flags:
-        return self.labels > 0
 
 
 def segment_picture(
@@ -66,7 +54,8 @@ def segment_picture(
     The curve shrinks from the border, or starts round the nonzero pixels of `start`, from where it may also
     grow. `watch` is shown the inside of the curve, at the picture's size, as it evolves.
     """
-    _check(image, start)
+    if start is not None:
+        _check_start(start, image)
     settings = settings or LevelSetSettings()
     size = image.shape[1], image.shape[0]
     flow = make_flow(method, settings, settings.speed, seed)
@@ -80,11 +69,11 @@ class _Copy:
     """The picture at one size, ready for a curve to move on."""
 
     def __init__(self, colours: Plane, flow: Flow, settings: LevelSetSettings) -> None:
-        contrast = max(settings.diffusion_contrast, 2 * typical_difference(colours))
+        contrast = max(DIFFUSION_CONTRAST, 2 * typical_difference(colours))
         picture = diffuse(colours, settings.diffusion_steps, contrast)
         self.size = picture.shape[2], picture.shape[1]
         self._flow = flow
-        self._edges = edge_stopping(picture, settings.edge_contrast)
+        self._edges = edge_stopping(picture, EDGE_CONTRAST)
         self._region = Histograms(picture) if settings.region == "histograms" else Means(picture)
 
     def explore(self, curve: Curve, doubt: float) -> Iterator[Curve]:
@@ -170,28 +159,19 @@ def _objects(mask: Flags) -> Segmentation:
     by_size = by_size[boxes[by_size, cv2.CC_STAT_AREA] >= SPECK]
     renamed = np.zeros(count, np.int32)
     renamed[by_size] = np.arange(len(by_size)) + 1
-    outlines = []
-    for component in by_size:
+    contours = []
+    for label, component in enumerate(by_size, 1):
         left, top, width, height, _ = boxes[component]
         rings = trace(components[top : top + height, left : left + width] == component, (left, top))
-        outlines.append(tuple(sorted(rings, key=lambda ring: ring[:, 0].min())))
-    return Segmentation(renamed[np.asarray(components, np.int32)], tuple(outlines))
+        contours.append(Contour(label, tuple(sorted(rings, key=lambda ring: ring[:, 0].min()))))
+    return Segmentation(renamed[np.asarray(components, np.int32)], tuple(contours))
 
 
 def _resample(psi: Plane, size: tuple[int, int]) -> Plane:
     return np.asarray(cv2.resize(psi, size))
 
 
-def _check(image: Bytes, start: Flags | Bytes | None) -> None:
-    if (
-        image.dtype != np.uint8
-        or image.shape[2:] not in ((), (1,), (3,), (4,))
-        or image.ndim < 2
-        or not image.size
-    ):
-        raise ValueError(f"expected an 8-bit grey or BGR picture, not {image.dtype} of shape {image.shape}")
-    if start is None:
-        return
+def _check_start(start: Flags | Bytes, image: Bytes) -> None:
     if start.shape != image.shape[:2]:
         sizes = ("×".join(map(str, shape[::-1])) for shape in (start.shape, image.shape[:2]))
         raise ValueError("the starting mask is {}, but the picture is {}".format(*sizes))

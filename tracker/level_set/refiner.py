@@ -6,13 +6,16 @@ import numpy as np
 
 from tracker.arrays import Bytes, Flags, Ring
 from tracker.level_set.band import Curve
-from tracker.level_set.diffusion import edge_stopping
+from tracker.level_set.diffusion import EDGE_CONTRAST, edge_stopping
 from tracker.level_set.evidence import bridge_gaps, track_region
 from tracker.level_set.leap import leap
 from tracker.level_set.methods import make_flow
 from tracker.level_set.settings import LevelSetSettings, Method
 from tracker.level_set.territory import Neighbourhood, Territory
 from tracker.level_set.zero_level import zero_level
+
+TALLEST_GAP = 0.25
+"""The tallest stretch of weak evidence that is bridged, as a share of the contour's height."""
 
 
 class Refiner:
@@ -43,10 +46,9 @@ class Refiner:
 
     def _settle(self, near: Neighbourhood, evidence: Bytes, luma: Bytes, is_open: Flags) -> Flags:
         """One track's pixels, among those that are open to it."""
-        settings = self._settings
-        bridge_gaps(evidence, round(settings.bridge * near.height / 2))
+        bridge_gaps(evidence, round(TALLEST_GAP * near.height / 2))
         region = track_region(evidence, luma, near.outside, is_open)
-        edges = edge_stopping(luma[None].astype(np.float32), float(settings.edge_contrast))
+        edges = edge_stopping(luma[None].astype(np.float32), EDGE_CONTRAST)
         curve = Curve(leap(near.outside, region))
-        self._flow.evolve(curve, edges, region, settings.rounds)
+        self._flow.evolve(curve, edges, region, self._settings.rounds)
         return curve.inside & is_open

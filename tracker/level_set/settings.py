@@ -4,7 +4,7 @@ from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 
-from tracker.options import Options, Positive, Share
+from tracker.options import Options, Share
 
 Method: TypeAlias = Literal["particles", "geometric"]
 
@@ -26,17 +26,11 @@ class LevelSetSettings(Options, frozen=True):
     """v, on pictures: negative shrinks the curve, positive inflates it."""
     region: Literal["histograms", "means"] = "histograms"
     """On pictures: compare inside and outside by their histograms, or by their means as the paper does."""
-    edge_contrast: Positive = 10.0
-    """The gradient, in grey levels a pixel, at which the gradient term is halved."""
     diffusion_steps: Annotated[int, msgspec.Meta(ge=0, le=1000)] = 2
     """On pictures: steps of anisotropic diffusion before the curve moves."""
-    diffusion_contrast: Positive = 10.0
-    """Diffusion smooths differences below this many grey levels, or below the noise if that is more."""
     coarsest: Annotated[int, msgspec.Meta(ge=16)] = 80
     """On pictures: the longer side, in pixels, of the copy on which the curve starts. More finds specks."""
     reach: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.25
     """On video: how far an outline may move from its track's contour, as a share of the contour's size."""
     rounds: Annotated[int, msgspec.Meta(ge=1, le=100)] = 1
     """On video: rounds of three steps in each frame. More are a little more exact, and slower."""
-    bridge: Share = 0.25
-    """On video: the tallest stretch of weak evidence that is bridged, as a share of the contour's height."""

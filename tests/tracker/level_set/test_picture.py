@@ -32,14 +32,14 @@ def test_the_papers_experiments_on_twenty_seeds(method, settings, render, count,
     for seed in range(20):
         image, truth = render(seed)
         found = segment_picture(image, method, settings=settings, seed=seed)
-        assert len(found.outlines) == count, seed
+        assert len(found.contours) == count, seed
         assert overlap(found.mask, truth) > least, seed
 
 
 def test_without_the_region_term_the_curve_passes_a_soft_boundary(method):
     assert not segment_picture(
         blurred_star(0).image, method, settings=LevelSetSettings(region_gain=0)
-    ).outlines
+    ).contours
 
 
 def test_diffusion_helps_on_a_noisy_picture(method):
@@ -51,7 +51,7 @@ def test_diffusion_helps_on_a_noisy_picture(method):
 def test_two_seeds_grow_and_merge_within_their_object_only(method):
     wanted, other = discs((120, 200), (70, 60, 40)), discs((120, 200), (160, 60, 20))
     found = segment_picture(paint(wanted | other), method, discs((120, 200), (50, 60, 8), (90, 60, 8)))
-    assert len(found.outlines) == 1
+    assert len(found.contours) == 1
     assert overlap(found.mask, wanted) > 0.97
 
 
@@ -65,10 +65,11 @@ def test_objects_come_largest_first_with_their_holes(method):
     ring = discs((120, 200), (130, 60, 42)) & ~discs((120, 200), (130, 60, 18))
     truth = ring | discs((120, 200), (40, 60, 15))
     found = segment_picture(paint(truth), method, truth)
-    assert [len(rings) for rings in found.outlines] == [2, 1]
-    assert np.ptp(found.outlines[0][0]) > np.ptp(found.outlines[0][1])
-    for label, rings in enumerate(found.outlines, 1):
-        np.testing.assert_array_equal(fill(rings, (200, 120)), found.labels == label)
+    assert [len(contour.outline) for contour in found.contours] == [2, 1]
+    outer, hole = found.contours[0].outline
+    assert np.ptp(outer) > np.ptp(hole)
+    for contour in found.contours:
+        np.testing.assert_array_equal(fill(contour.outline, (200, 120)), found.labels == contour.id)
 
 
 def test_uneven_light_is_no_object(method):
@@ -94,7 +95,7 @@ def test_a_speck_and_a_large_object_cut_by_the_edge_are_found(method, shape, cir
 @pytest.mark.parametrize("noise", [0, 8])
 def test_a_blank_picture_has_no_objects(method, shape, noise):
     found = segment_picture(np.random.default_rng(0).normal(128, noise, shape).astype(np.uint8), method)
-    assert found.outlines == ()
+    assert found.contours == ()
     assert found.labels.shape == shape[:2]
 
 
@@ -107,16 +108,12 @@ def test_one_seed_gives_one_result_whoever_watches(method):
 
 
 @pytest.mark.parametrize(
-    ("image", "start", "message"),
-    [
-        (np.zeros((8, 9)), None, "8-bit"),
-        (np.zeros((8, 9), np.uint8), np.eye(4), "mask is 4×4, but the picture is 9×8"),
-        (np.zeros((8, 9), np.uint8), np.zeros((8, 9)), "some of the picture"),
-    ],
+    ("start", "message"),
+    [(np.eye(4), "mask is 4×4, but the picture is 9×8"), (np.zeros((8, 9)), "some of the picture")],
 )
-def test_unusable_input_is_refused_with_its_cause(method, image, start, message):
+def test_an_unusable_start_is_refused_with_its_cause(method, start, message):
     with pytest.raises(ValueError, match=message):
-        segment_picture(image, method, start)
+        segment_picture(np.zeros((8, 9), np.uint8), method, start)
 
 
 @pytest.mark.usefixtures("data")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tracker.arrays import Floats, Ring
+from tracker.arrays import Flags, Floats, Ring
 
 
 @dataclass(frozen=True)
@@ -38,3 +38,8 @@ class Segmentation:
     """Each pixel's contour id, or 0. Inner objects cover outer ones."""
     contours: tuple[Contour, ...] = ()
     strokes: tuple[Stroke, ...] = ()
+
+    @property
+    def mask(self) -> Flags:
+        """The pixels of any object."""
+        return self.labels > 0
