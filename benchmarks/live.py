@@ -48,16 +48,8 @@ def footage(size: Size) -> Iterator[tuple[str, Path]]:
     yield "rendered, 6 people", cached(("camera", size), lambda path: as_camera_clip(scene, path))
     with suppress(MissingError):
         command = ["ffmpeg", "-nostdin", "-v", "error", "-y", "-i", sequence("adl-rundle-6").video, "-an"]
-        command += [
-            "-vf",
-            f"fps={FPS},scale={size[0]}:{size[1]}",
-            "-preset",
-            "veryfast",
-            "-bf",
-            0,
-            "-g",
-            2 * FPS,
-        ]
+        command += ["-vf", f"fps={FPS},scale={size[0]}:{size[1]}"]
+        command += ["-preset", "veryfast", "-bf", 0, "-g", 2 * FPS]
         yield "adl-rundle-6", cached(command, lambda path: run([*command, path]))
 
 
@@ -91,15 +83,8 @@ def latency(scratch: Path, seconds: float) -> str:
         shown = [clock.shown[key] - arrived for key, (arrived, _) in clock.tracked.items()]
         figures = [*np.percentile(tracked, [50, 95]), np.percentile(shown, 95)]
         rows.append([name, clock.frames, clock.dropped, *(f"{1000 * figure:.1f}" for figure in figures)])
-    header = [
-        "1080p over RTSP",
-        "frames",
-        "dropped",
-        "to result, median ms",
-        "95%, ms",
-        "to preview, 95%, ms",
-    ]
-    return table(header, rows)
+    delays = "to result, median ms", "95%, ms", "to preview, 95%, ms"
+    return table(["1080p over RTSP", "frames", "dropped", *delays], rows)
 
 
 def cameras(scratch: Path, seconds: float) -> str:

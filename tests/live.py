@@ -11,8 +11,10 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import av
+from click.testing import CliRunner
 
 from benchmarks.data import CHECKOUT
+from pipelines.cli import main
 
 PASSWORD = "hunter@2#x"
 PATIENCE = 120  # seconds: enough to compile the tracker on a busy machine
@@ -23,7 +25,7 @@ def wait_for(condition, explain=str):
     deadline = time.monotonic() + PATIENCE
     while not (value := condition()):
         assert time.monotonic() < deadline, explain()
-        time.sleep(0.05)
+        time.sleep(0.02)
     return value
 
 
@@ -44,12 +46,16 @@ def frame_times(video):
     return times
 
 
+def live_here(*arguments):
+    """Run `snaketrack live` in this process, where the tracker is already loaded."""
+    return CliRunner().invoke(main, ["live", *map(str, arguments), "--port", "0"], catch_exceptions=False)
+
+
 class Command:
     def __init__(self, arguments, folder, logs, env=None, **options):
         self.folder = folder
         self._stdout, self._stderr = logs.with_suffix(".out"), logs.with_suffix(".err")
-        words = [sys.executable, "-m", "pipelines", *map(str, arguments), "-o", str(folder)]
-        words += ["--port", "0"] if arguments[0] == "live" else []
+        words = [sys.executable, "-m", "pipelines", *map(str, arguments), "-o", str(folder), "--port", "0"]
         environment = os.environ | {"no_proxy": "*"} | (env or {})
         with self._stdout.open("wb") as stdout, self._stderr.open("wb") as stderr:
             options = {"stdout": stdout, "stderr": stderr} | options

@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from contextlib import closing, contextmanager
 
 import psutil
@@ -18,6 +17,7 @@ from pipelines.batch.local import Processes
 from pipelines.cli import main
 from pipelines.formats.corrections import Label
 from pipelines.formats.reader import open_run
+from tests.live import wait_for
 from tests.pipelines.web.report.runs import table
 
 DOOR = ("--set", "lines.door=[[96, 0], [96, 144]]")
@@ -44,7 +44,13 @@ def first_run(clips, tmp_path_factory):
 
 
 @pytest.fixture
-def again(clips, first_run, tmp_path):
+def without_workers(monkeypatch):
+    """Do the jobs in this process, where the tracker is already loaded."""
+    monkeypatch.setattr(Processes, "each", lambda _, work, jobs, stop: ((job, work(job)) for job in jobs))
+
+
+@pytest.fixture
+def again(clips, first_run, without_workers, tmp_path):
     """Copies of the good recordings and of their results."""
     top = shutil.copytree(clips, tmp_path / "clips", ignore=shutil.ignore_patterns(BAD))
     return top, shutil.copytree(first_run[0], tmp_path / "results")
@@ -80,14 +86,6 @@ def started(*arguments):
                 process.kill()
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 240
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return found
-
-
 def one_in_mid_file(processes):
     """A process that has written some rows of a run, and has more to write."""
     for process in processes:
@@ -117,7 +115,7 @@ def test_a_bad_file_is_named_and_the_rest_are_done(first_run):
 def test_a_second_run_skips_what_is_finished(again, first_run):
     top, output = again
     written = (output / "east" / "door.mp4" / "tracks.jsonl").stat().st_mtime_ns
-    assert "2 skipped" in batch(top, output, *DOOR, "--workers", "1")
+    assert "2 skipped" in batch(top, output, *DOOR)
     assert (output / "east" / "door.mp4" / "tracks.jsonl").stat().st_mtime_ns == written
     assert table(output / "summary.csv") == table(first_run[0] / "summary.csv")[1:]
 
@@ -127,7 +125,7 @@ def test_a_second_run_does_what_is_changed_or_unfinished(again):
     shutil.copy(top / "west" / "door.mp4", top / "east" / "door.mp4")
     manifest = output / "west" / "door.mp4" / "run.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"finished": False}))
-    assert "2 tracked" in batch(top, output, *DOOR, "--workers", "1")
+    assert "2 tracked" in batch(top, output, *DOOR)
     assert [row["line door left"] for row in table(output / "summary.csv")] == ["1", "1"]
 
 
@@ -135,7 +133,7 @@ def test_new_settings_are_a_change_but_corrections_are_not_thrown_away(again):
     top, output = again
     corrected = open_run(output / "east" / "door.mp4")
     corrected.correct(Label(int(corrected.boxes().id[0]), "staff"))
-    said = batch(top, output, "--workers", "1", status=1)
+    said = batch(top, output, status=1)
     assert "1 failed, 1 tracked" in said
     assert "has corrections" in said
     assert list(open_run(corrected.folder).labels.values()) == ["staff"]
@@ -147,11 +145,8 @@ def test_the_survey_leaves_out_results_hidden_files_and_circles(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "old" / "up").symlink_to(tmp_path)
-    assert [str(name) for name in survey(tmp_path, tmp_path / "out").recordings] == [
-        "a.MP4",
-        "a.avi",
-        "old/d.mkv",
-    ]
+    found = survey(tmp_path, tmp_path / "out").recordings
+    assert list(map(str, found)) == ["a.MP4", "a.avi", "old/d.mkv"]
 
 
 def test_what_cannot_be_a_batch_is_refused_and_nothing_is_written(clips, tmp_path):
@@ -185,24 +180,18 @@ def test_a_stopped_batch_leaves_no_worker_and_no_half_made_run(long_clips, tmp_p
         assert "unfinished" in [row["status"] for row in table(tmp_path / "summary.csv")]
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_a_cluster_that_loses_a_worker_mid_file_gives_the_results_of_a_local_run(long_clips, tmp_path):
     options = (*DOOR, "--no-video")
     batch(long_clips, tmp_path / "local", *options)
     contact = tmp_path / "scheduler.json"
     private = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
-    joining = (
-        "distributed.cli.dask_worker",
-        "--scheduler-file",
-        contact,
-        *private,
-        "--no-nanny",
-        "--nthreads",
-        1,
-    )
+    worker = "distributed.cli.dask_worker", "--no-nanny", "--nthreads", 1, "--local-directory", tmp_path
+    joining = *worker, "--scheduler-file", contact, *private
     with (
         started("distributed.cli.dask_scheduler", "--scheduler-file", contact, *private, "--port", 0),
-        started(*joining, "--local-directory", tmp_path) as first,
-        started(*joining, "--local-directory", tmp_path) as second,
+        started(*joining) as first,
+        started(*joining) as second,
     ):
         address = json.loads(wait_for(lambda: contact.exists() and contact.read_text()))["address"]
         job = "batch", long_clips, "-o", tmp_path / "cluster", "--scheduler", address, *options

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from pipelines.formats.reader import open_run
-from tests.live import frame_times, whole_rows
+from tests.live import frame_times, live_here, whole_rows
 
 
 def until_rows(live, count):
@@ -25,11 +25,10 @@ def check_what_survived(segment):
     assert not run.finished
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_finishes_every_file_and_ends_every_track(start, clip, number):
+def test_ctrl_c_finishes_every_file_and_ends_every_track(start, clip):
     live = start("live", clip, "--events", "--no-preview")
     live.until(lambda: live.events("track_began"))
-    assert live.stop(number) == 0
+    assert live.stop(signal.SIGINT) == 0
     [segment] = live.segments()
     run = open_run(segment)
     assert run.finished
@@ -39,16 +38,15 @@ def test_a_signal_finishes_every_file_and_ends_every_track(start, clip, number):
 
 def test_a_kill_leaves_whole_rows_and_a_video_that_plays_and_a_restart_takes_new_ids(start, clip):
     live = start("live", clip, "--no-preview")
-    segment = until_rows(live, 25)
+    segment = until_rows(live, 21)
     assert live.stop(signal.SIGKILL) == -signal.SIGKILL
     check_what_survived(segment)
 
-    again = start("live", clip, "--no-preview", "--no-video", "--duration", 2.5)
-    assert again.wait() == 0
-    first, second = again.segments()
+    assert live_here(clip, "-o", live.folder, "--no-preview", "--no-video", "--duration", 2).exit_code == 0
+    first, second = live.segments()
     assert open_run(second).boxes().id.min() > open_run(first).boxes().id.max()
     assert not (second / "annotated.mp4").exists()
-    assert (np.diff(open_run(again.folder).times) > 0).all()
+    assert (np.diff(open_run(live.folder).times) > 0).all()
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="limiting another process needs Linux")

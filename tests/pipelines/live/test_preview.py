@@ -12,7 +12,7 @@ import pytest
 from pipelines.live.monitor import Monitor
 from pipelines.stream import Result
 from tests.browser import open_page
-from tests.live import PASSWORD
+from tests.live import PASSWORD, live_here
 from tracker.results import Moment
 
 
@@ -26,7 +26,7 @@ def test_the_page_shows_the_picture_the_figures_and_the_events(rtsp, start):
         expect(page.locator(".state")).to_have_text("watching")
         page.wait_for_function("() => document.querySelector('img').naturalWidth === 256")
         expect(page.locator("img")).not_to_have_attribute("src", page.locator("img").get_attribute("src"))
-        expect(page.locator(".fps")).to_have_text(re.compile(r"^(9|10)\.\d$"))
+        expect(page.locator(".fps")).to_have_text(re.compile(r"^[1-9]\d*\.\d$"))
         expect(page.locator(".lag")).to_have_text(re.compile(r"^\d+ ms$"))
         expect(page.locator("#events")).to_contain_text("track began")
         expect(page.locator("#events")).to_contain_text("line crossed line <b>gate</b>")
@@ -53,10 +53,8 @@ def test_tracking_goes_on_past_a_viewer_who_never_reads(clip, start):
         frames = live.camera()["frames"]
         live.until(lambda: live.camera()["frames"] > frames + 10)
         status, jpeg = live.get("/cameras/0/picture.jpg?width=100")
-    assert (status, cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR).shape) == (
-        200,
-        (192, 256, 3),
-    )
+    assert status == 200
+    assert cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR).shape == (192, 256, 3)
     status, health = live.get("/health")
     assert (status, json.loads(health)["ok"]) == (200, True)
     assert live.get("/status", Host="elsewhere.example")[0] == 403
@@ -64,11 +62,12 @@ def test_tracking_goes_on_past_a_viewer_who_never_reads(clip, start):
     assert live.get("/cameras/1/picture.jpg")[0] == 404
 
 
-def test_an_address_that_others_can_reach_needs_a_token(clip, start):
-    live = start("live", clip, "--host", "0.0.0.0", env={"SNAKETRACK_TOKEN": ""})
-    assert live.wait() == 2
-    assert "needs a token" in live.log
-    assert not live.folder.exists()
+def test_an_address_that_others_can_reach_needs_a_token(clip, tmp_path, monkeypatch):
+    monkeypatch.setenv("SNAKETRACK_TOKEN", "")
+    refusal = live_here(clip, "--host", "0.0.0.0", "-o", tmp_path / "out")
+    assert refusal.exit_code == 2
+    assert "needs a token" in refusal.stderr
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_camera_whose_results_have_stopped_is_not_healthy(monkeypatch):

@@ -5,13 +5,15 @@ import time
 from datetime import datetime
 
 from pipelines.formats.reader import open_run
-from tests.live import PASSWORD, whole_rows
+from tests.live import PASSWORD, frame_times, whole_rows
 
 
 def test_a_camera_that_is_late_then_killed_then_frozen_is_followed_throughout(rtsp, start):
     line = "lines={middle: [[128, 0], [128, 192]]}"
     source = rtsp.url(password="${DOOR}")
-    live = start("live", source, "--events", "--set", line, env={"DOOR": PASSWORD})
+    live = start(
+        "live", source, "--events", "--set", line, "--set", "live.stall_seconds=2", env={"DOOR": PASSWORD}
+    )
 
     def crossings():
         return sum(live.camera()["counts"]["crossings"]["middle"].values())
@@ -40,6 +42,7 @@ def test_a_camera_that_is_late_then_killed_then_frozen_is_followed_throughout(rt
     assert sorted(began) == sorted(set(began)) == sorted(ended)
     run = open_run(live.folder)
     assert run.finished
+    assert run.frame_count == run.manifest.frames_read == len(frame_times(segment / "annotated.mp4"))
     assert "no picture" in live.events("camera_lost")[2]["reason"]
     assert len(live.events("camera_lost")) == len(live.events("camera_back")) == 3
     last = whole_rows(segment / "tracks.jsonl")[-1]
@@ -51,10 +54,8 @@ def test_a_wrong_password_ends_the_command_and_leaves_nothing(rtsp, start):
     rtsp.start()
     live = start("live", rtsp.url(password="hunter3"), "--quiet")
     assert live.wait() == 1
-    assert (
-        live.log
-        == f"Error: rtsp://***@127.0.0.1:{rtsp.port}/cam: the camera refused the user name or password\n"
-    )
+    shown = f"rtsp://***@127.0.0.1:{rtsp.port}/cam"
+    assert live.log == f"Error: {shown}: the camera refused the user name or password\n"
     assert not live.folder.exists()
 
 
