@@ -123,7 +123,7 @@ def main(kinds: list[str]) -> None:
     heads = ["Preset", "Measure", "Score", "Over three seeds", "Median CPU seconds", "With no preset"]
     print(table(heads, rows))
     seconds = seconds_with_no_preset()
-    print(f"\nPhotographs at 640×480: median {np.median(seconds):.2f} s, slowest {max(seconds):.2f} s")
+    print(f"Photographs at 640×480: median {np.median(seconds):.2f} s, slowest {max(seconds):.2f} s")
 
 
 if __name__ == "__main__":

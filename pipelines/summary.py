@@ -75,7 +75,7 @@ class Summary:
                 lines.append(f"Line {name}: " + ", ".join(f"{count} {way}" for way, count in ways.items()))
             lines += [f"Zone {name}: {plural(count, 'visit')}" for name, count in self.counts.entries.items()]
         lines += [f"Note: {warning}" for warning in self.warnings()]
-        names = (layout.VIDEO, layout.TRACKS, layout.EVENTS, layout.MANIFEST)
+        names = (layout.VIDEO, layout.DIAGNOSTICS, layout.TRACKS, layout.EVENTS, layout.MANIFEST)
         written = ", ".join(name for name in names if (self.folder / name).exists())
         return [*filter(None, lines), f"Results are in {self.folder}: {written}"]
 

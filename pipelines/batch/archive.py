@@ -13,7 +13,6 @@ VIDEO_SUFFIXES = frozenset({
     ".hevc", ".m2t", ".m2ts", ".m2v", ".m4v", ".mjpeg", ".mjpg", ".mkv", ".mod", ".mov", ".mp4", ".mpeg",
     ".mpg", ".mts", ".mxf", ".nut", ".ogv", ".ts", ".vob", ".webm", ".wmv", ".y4m",
 })  # fmt: skip
-_OUR_FILES = frozenset([*RESULTS, "rendered.mp4", "diagnostics.mp4"])
 
 
 @dataclass(slots=True)
@@ -47,7 +46,7 @@ def survey(top: Path, output: Path | None) -> Archive:
         visited.add(here.resolve())
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(name for name in files if not name.startswith(".")):
-            if MANIFEST in files and name in _OUR_FILES:
+            if MANIFEST in files and name in RESULTS:
                 continue
             if (suffix := Path(name).suffix.lower()) in VIDEO_SUFFIXES:
                 archive.recordings.append((here / name).relative_to(top))

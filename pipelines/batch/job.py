@@ -6,6 +6,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Literal, TypeAlias
 
+from msgspec.structs import replace
+
 from pipelines.config import restore_settings
 from pipelines.errors import Failure, explain
 from pipelines.formats import layout
@@ -75,8 +77,14 @@ def _is_up_to_date(job: Job) -> bool:
         and all((job.folder / name).exists() for name in (layout.TRACKS, *[layout.VIDEO] * job.video))
         and [source.fingerprint for source in done.sources] == [Source.of(job.source).fingerprint]
         and (done.online, done.forced_frame_rate, done.start, done.end) == (job.online, job.fps, None, None)
-        and restore_settings(done.settings) == job.settings
+        and _bearing_on_runs(restore_settings(done.settings)) == _bearing_on_runs(job.settings)
     )
+
+
+def _bearing_on_runs(settings: Settings) -> Settings:
+    """A file may also hold settings for cameras and pictures, which are no reason to track again."""
+    defaults = Settings()
+    return replace(settings, live=defaults.live, segment=defaults.segment)
 
 
 def _track(job: Job) -> tuple[str, ...]:

@@ -45,6 +45,7 @@ def segment(
 
     from pipelines.progress import Progress
     from pipelines.stills.job import Job
+    from pipelines.summary import plural
 
     job = Job(settings, progress=Progress(quiet), **options)
     paths = list(dict.fromkeys(images))
@@ -55,8 +56,8 @@ def segment(
             continue
         done += 1
         if not quiet:
-            click.echo(f"{click.format_filename(path)}: {outcome} object{'' if outcome == 1 else 's'}")
+            click.echo(f"{click.format_filename(path)}: {plural(outcome, 'object')}")
     if done:
-        job.progress.note(f"The results are in {job.folder}")
+        job.progress.note(f"Results are in {job.folder}")
     if done < len(paths):
         raise click.exceptions.Exit(Failure.exit_code)

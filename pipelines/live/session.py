@@ -14,6 +14,7 @@ from pipelines.live.connection import LONGEST_ATTEMPT
 from pipelines.live.watcher import Watcher
 from pipelines.settings import Settings
 from pipelines.stream import Stream
+from pipelines.summary import plural
 from pipelines.video.footage import Footage
 from pipelines.video.overlay import Overlay
 
@@ -75,8 +76,8 @@ def _conclude(watchers: Sequence[Watcher], was_interrupted: bool) -> None:
     problems = []
     for monitor in (watcher.monitor for watcher in watchers):
         if monitor.frames:
-            figures = monitor.frames, monitor.dropped, monitor.tracks
-            log.info("%s: %d frames tracked, %d dropped, %d tracks", monitor.name, *figures)
+            figures = plural(monitor.frames, "frame"), monitor.dropped, plural(monitor.tracks, "track")
+            log.info("%s: %s tracked, %d dropped, %s", monitor.name, *figures)
         if monitor.state == "failed":
             problems.append(f"{monitor.name}: {monitor.problem}")
     if not problems and not was_interrupted and not any(watcher.monitor.frames for watcher in watchers):

@@ -112,10 +112,10 @@ def test_a_bad_file_is_named_and_the_rest_are_done(first_run):
     assert open_run(output / "west" / "door.mp4").finished
 
 
-def test_a_second_run_skips_what_is_finished(again, first_run):
+def test_a_second_run_skips_what_is_finished_whatever_is_set_for_other_commands(again, first_run):
     top, output = again
     written = (output / "east" / "door.mp4" / "tracks.jsonl").stat().st_mtime_ns
-    assert "2 skipped" in batch(top, output, *DOOR)
+    assert "2 skipped" in batch(top, output, *DOOR, "--set", "live.keep_days=3", "--set", "segment.blur=2")
     assert (output / "east" / "door.mp4" / "tracks.jsonl").stat().st_mtime_ns == written
     assert table(output / "summary.csv") == table(first_run[0] / "summary.csv")[1:]
 
