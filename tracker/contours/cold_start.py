@@ -1,6 +1,7 @@
 """An unknown number of objects at unknown places: the algorithm of Silveira and Marques, section 3."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import TypeAlias
 
 import cv2
@@ -13,12 +14,12 @@ from tracker.contours.chains import cut_strokes
 from tracker.contours.evidence import EdgeMap
 from tracker.contours.model import Pairs, Snakes, Strokes
 from tracker.contours.nesting import choose_objects, paint_labels
-from tracker.contours.results import Contour, Segmentation, Stroke
 from tracker.contours.scales import chains_to_work_on
 from tracker.contours.search import Search
 from tracker.contours.selection import Judge
 from tracker.contours.settings import SegmentSettings
 from tracker.contours.shapes import outlines, take, untangle
+from tracker.picture_results import Contour, Segmentation, Stroke
 
 Watcher: TypeAlias = Callable[[Sequence[Ring]], None]
 """Is shown the contours again and again as they evolve."""
@@ -89,8 +90,8 @@ def _associations(strokes: Strokes, pairs: Pairs, scale: Floats) -> tuple[Stroke
         *(row[notable].tolist() for row in (pairs.stroke, pairs.contour, pairs.weight)), strict=True
     ):
         weights[j][k + 1] = weight
-    runs = np.split(strokes.points * scale, strokes.starts[1:-1])
+    points = strokes.points * scale
     return tuple(
-        Stroke(points, shares, max(1 - sum(shares.values()), 0.0))
-        for points, shares in zip(runs, weights, strict=True)
+        Stroke(points[start:end], shares, max(1 - sum(shares.values()), 0.0))
+        for (start, end), shares in zip(pairwise(strokes.starts.tolist()), weights, strict=True)
     )
