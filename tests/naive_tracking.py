@@ -117,3 +117,22 @@ def inner_edges(ring, hidden, size, view):
     found = map(edge, ring, normals(ring), hidden)
     runs = [list(run) for missing, run in groupby(found, lambda point: point is None) if not missing]
     return [point for run in runs for point in run[: len(run) // 3 * 3]]
+
+
+def claims(weights, sources, blobs):
+    """From every contour's weight on every stroke: owners, unexplained, loose, holds and alone."""
+    on_blob = sources[:, None] == np.arange(blobs)
+    unexplained, holds = 1 - weights.sum(axis=0), weights @ on_blob > 1.5
+    alone = np.array([mine.any() and holds[:, mine].sum() == mine.sum() for mine in holds])
+    owners = np.where(weights.max(axis=0) > 0.5, weights.argmax(axis=0), -1)
+    return owners, unexplained, unexplained @ on_blob, holds, alone
+
+
+def verdict(figures, shares, smallest, time):
+    """Who is seen, and who survives."""
+    in_picture, in_sight, filled, its_own = shares.T
+    known, plain = figures.id > 0, (filled > 0.14) & (filled > 0.45 * in_sight)
+    seen = np.where(known, plain | ((its_own > 0.15) & (filled > 0.2 * in_sight)), plain & (its_own > 0.25))
+    seen &= (figures.state[:, 2:4] >= (0.25 * smallest, 0.7 * smallest)).all(axis=1)
+    patience = np.select([~known, in_sight < 0.6 * in_picture], [0.1, 1.5], 0.8)
+    return seen, (seen | (time - figures.seen_at <= patience)) & (in_picture > 0.25)

@@ -61,7 +61,9 @@ def to_write(tracks: Sequence[Track]) -> list[WrittenTrack]:
     for track, (left, top, width, height, confidence) in zip(tracks, rounded, strict=True):
         rings = [points[end : (end := end + len(ring))] for ring in track.outline]
         outline = msgspec.Raw(orjson.dumps(rings, option=orjson.OPT_SERIALIZE_NUMPY))
-        written.append(WrittenTrack(int(track.id), (left, top, width, height), confidence, track.state, outline))
+        written.append(
+            WrittenTrack(int(track.id), (left, top, width, height), confidence, track.state, outline)
+        )
     return written
 
 

@@ -54,9 +54,9 @@ def watch(watchers: Sequence[Watcher], stop: threading.Event, duration: float | 
 
 def warm_up(settings: Settings, stop: threading.Event) -> None:
     """Track the start of the sample, so that no camera waits for the compiler when someone first appears."""
-    from tracker.kernel import is_compiled
+    from tracker.stream import is_ready
 
-    if not is_compiled():
+    if not is_ready():
         log.info("compiling the tracker, which takes about half a minute the first time")
     sample = Footage([bundled("videos") / "sample.mp4"])
     stream = Stream(replace(settings, lines={}, zones={}, exclude=()), sample.size, online=True)

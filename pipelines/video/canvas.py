@@ -120,11 +120,16 @@ class Canvas:
     def _paste(self, sprite: Frame, column: int, row: int) -> None:
         """At a place counted in chroma samples."""
         y, u, v = self._planes
-        height, width = min(len(sprite.u), len(y) // 2 - row), min(sprite.u.shape[1], self.size[0] // 2 - column)
+        height, width = (
+            min(len(sprite.u), len(y) // 2 - row),
+            min(sprite.u.shape[1], self.size[0] // 2 - column),
+        )
         if height > 0 and width > 0:
             u[row : row + height, column : column + width] = sprite.u[:height, :width]
             v[row : row + height, column : column + width] = sprite.v[:height, :width]
-            y[2 * row : 2 * (row + height), 2 * column : 2 * (column + width)] = sprite.y[: 2 * height, : 2 * width]
+            y[2 * row : 2 * (row + height), 2 * column : 2 * (column + width)] = sprite.y[
+                : 2 * height, : 2 * width
+            ]
 
 
 @lru_cache(maxsize=1024)

@@ -6,16 +6,21 @@ surroundings, and that is not one of the colours seen walking about.
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import cast
+from typing import TypeAlias, cast
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from tracker.arrays import Bytes, Flags, Plane
 from tracker.background.gaussian import Gaussians
 from tracker.kernel import kernel
 from tracker.picture import Picture
 
+Colours: TypeAlias = NDArray[np.int16]
+"""Y, U and V, coarsely, as one number below `COLOURS`."""
+
+COLOURS = 1 << 14
 THUMBNAIL_WIDTH = 160
 MOVED = 10
 """This and the next two are colour differences, summed over Y, U and V."""
@@ -57,10 +62,14 @@ def _show_the_scene(thumbnails: Bytes) -> Flags:
     _count_support(
         thumbnails.reshape(len(votes), 3, -1), votes.reshape(len(votes), -1), support.reshape(len(votes), -1)
     )
-    scores = np.log(support) - RESTLESS_COLOUR_COST * _restlessness(thumbnails, moving)
-    for score, moves in zip(scores, moving, strict=True):
-        score[:] = cv2.blur(score - MOTION_COST * cv2.blur(moves.astype(np.float32), (9, 9)), (POOL,) * 2)
-    best = np.take_along_axis(thumbnails, scores.argmax(axis=0)[None, None], axis=0)[0]
+    best, highest = thumbnails[0].copy(), np.full(votes.shape[1:], -np.inf, np.float32)
+    colours = [_colours(thumbnail) for thumbnail in thumbnails]
+    costs = RESTLESS_COLOUR_COST * _restlessness(colours, moving)
+    for thumbnail, colour, voters, moves in zip(thumbnails, colours, support, moving, strict=True):
+        stir = cv2.blur(moves.astype(np.float32), (9, 9))
+        score = cv2.blur(np.log(voters) - costs.take(colour) - MOTION_COST * stir, (POOL,) * 2)
+        np.copyto(best, thumbnail, where=score > highest)
+        np.maximum(highest, score, out=highest)
     return np.array([_distance(thumbnail, best) < ALIKE for thumbnail in thumbnails])
 
 
@@ -69,13 +78,17 @@ def _distance(a: Bytes, b: Bytes) -> Bytes:
     return cast(Bytes, cv2.add(y, cv2.add(u, v)))
 
 
-def _restlessness(thumbnails: Bytes, moving: Flags) -> Plane:
-    """The log of how often each pixel's colour is seen moving, anywhere in the picture."""
-    y, u, v = thumbnails.swapaxes(0, 1).astype(np.int16)
-    colours = (y >> 4 << 10 | u >> 3 << 5 | v >> 3).astype(np.intp)
+def _colours(thumbnail: Bytes) -> Colours:
+    y, u, v = thumbnail.astype(np.int16)
+    return cast(Colours, y >> 4 << 10 | u >> 3 << 5 | v >> 3)
+
+
+def _restlessness(colours: Sequence[Colours], moving: Flags) -> Plane:
+    """For each colour, the log of how often it is seen moving, anywhere in the picture."""
     usual = moving.mean() + 1e-3
-    seen, moved = (np.bincount(some, minlength=1 << 14) for some in (colours.ravel(), colours[moving]))
-    return cast(Plane, np.log((moved + 50 * usual) / (seen + 50) + 0.3 * usual).astype(np.float32)[colours])
+    seen = sum(np.bincount(some.ravel(), minlength=COLOURS) for some in colours)
+    moved = np.bincount(np.array(colours)[moving], minlength=COLOURS)
+    return cast(Plane, np.log((moved + 50 * usual) / (seen + 50) + 0.3 * usual).astype(np.float32))
 
 
 @kernel

@@ -63,13 +63,21 @@ def test_the_search_for_a_shift(picture, random, start, radius):
     assert found == pytest.approx(naive.best_shift(picture.luma, edges, start, radius, 4))
 
 
-def test_contrasts_across_borders(picture, model, random):
-    blobs = Blobs.of((cv2.GaussianBlur(random.normal(size=SHAPE), (0, 0), 3) > 0).view(np.uint8))
-    sums = np.zeros((4, len(blobs.areas)))
-    ghosts._sum_contrasts(blobs, picture.luma, model.luma, sums)
+def test_illusions_by_the_contrasts_across_borders(random):
+    """The scene and the picture each have the blobs' edges, more or less sharply from place to place."""
+    blobs = Blobs.of(
+        mask := (cv2.GaussianBlur(random.normal(size=(200, 200)), (0, 0), 2) > 0.1).view(np.uint8)
+    )
+    sharpness = cv2.resize(random.uniform(0, 40, (5, 5, 2)), mask.shape)
+    scene = (100 + mask * sharpness[..., 0]).astype(np.float32)
+    luma = (random.normal(100, 3, mask.shape) + mask * sharpness[..., 1]).astype(np.uint8)
+    found = np.array(ghosts.find_illusions(blobs, luma, scene))
     for blob, normals in enumerate(np.split(blobs.normals, blobs.starts[1:-1])):
-        expected = naive.border_contrasts(blobs.border(blob), normals, picture.luma, model.luma)
-        assert sums[:, blob] == pytest.approx(expected, rel=1e-5)
+        now, before, new, change = naive.border_contrasts(blobs.border(blob), normals, luma, scene)
+        is_region = blobs.areas[blob] > 0
+        assert list(found[:, blob]) == [is_region and now < 0.75 * before, is_region and new < 0.45 * change]
+    assert found.any(axis=1).all()
+    assert not found.all(axis=1).any()
 
 
 def test_gains(model, random):

@@ -1,14 +1,15 @@
 """Each tracking kernel against its naive twin, or where it searches, against a known answer."""
 
+from array import array
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from tests import naive, naive_tracking
-from tracker.contours.model import Snakes, Strokes
-from tracker.tracking import motion, regions, shapes, trails, vacancies
-from tracker.tracking.claims import Assignment
+from tracker.contours.model import Pairs, Snakes, Strokes
+from tracker.tracking import lives, motion, regions, shapes, sightings, trails, vacancies
+from tracker.tracking.claims import NOBODY, Claims
 from tracker.tracking.figures import Figures
 from tracker.tracking.inner_edges import with_inner_edges
 from tracker.tracking.rethreading import _nearest, rethreaded
@@ -76,7 +77,7 @@ def test_smoothing(random):
     rows = random.uniform((0, 0.1, 0, 0, 10, 30), (3, 1, 20, 20, 15, 40), (40, 6))
     for time in (-0.1, 1.5, 3.0):
         expected = naive_tracking.smoothed_box(rows[:30, 0], rows[:30, 1], rows[:30, 2:], time, 0.3)
-        assert trails._smoothed(rows, 30, time, 0.3) == pytest.approx(expected, abs=0.02)
+        assert trails._smoothed(array("d", rows[:30].ravel()), time, 0.3) == pytest.approx(expected, abs=0.02)
 
 
 @pytest.mark.parametrize("scale", [None, SCALE], ids=["no scale", "scale"])
@@ -181,11 +182,46 @@ def test_a_contour_is_threaded_through_a_hollow_unless_it_is_anothers(is_another
     border, hollow = contours[0].copy(), np.arange(6, 10)
     border[12:20, 1] -= 20
     strokes = Strokes(border, np.zeros((64, 2)), np.arange(0, 65, 2), np.zeros(32))
-    owner, weight = np.zeros((2, 32), np.int64)
-    owner[hollow], weight[:], weight[hollow] = 1, 1, is_anothers
-    assignment = Assignment(owner, np.arange(32), weight)
-    thread, too_few = rethreaded(contours, poses, strokes, np.zeros(32, np.int64), assignment)
+    owners = np.zeros(32, np.int64)
+    owners[hollow] = 1 if is_anothers else NOBODY
+    claims = SimpleNamespace(sources=np.zeros(32, np.int64), owners=owners)
+    thread, too_few = rethreaded(contours, poses, strokes, claims)
     expected = contours[0] if is_anothers else border
     assert np.array_equal(thread[:64], expected)
     assert (thread[64:] == thread[63]).all()
     assert np.array_equal(too_few[:64], contours[1])
+
+
+def test_claims(random):
+    sources = np.sort(random.integers(0, 8, 40))
+    # Each contour is near a stretch of the strokes, of which the last five are inner edges.
+    near = abs(np.arange(45) - random.uniform(0, 45, (6, 1))) < 5
+    weights = near * random.random((6, 45)) ** 2
+    weights /= weights.sum(axis=0) + 0.05
+    contour, stroke = np.nonzero(near)
+    pairs = Pairs(np.cumsum([0, *near.sum(axis=1)]), contour, stroke, None, None, weights[near])
+    expected = naive_tracking.claims(weights[:, :40], sources, 9)
+    for found, twin in zip(Claims.of(pairs, sources, 9)[1:], expected, strict=True):
+        assert found == pytest.approx(twin)
+
+
+def test_watching(random):
+    figures = Figures.newborn(random.uniform(1, 30, (300, 4)), 0.0)
+    figures.id[::2], figures.shared_for[:] = 1, 0.5
+    figures.seen_at[:] = random.choice([4.9, 4.7, 4.0, 3.0], 300)
+    shares, alone = random.uniform(0.2, 1, (300, 4)).cumprod(axis=1), random.random(300) < 0.5
+    before = figures[np.arange(300)]
+    fit = SimpleNamespace(shares=shares, claims=SimpleNamespace(alone=alone))
+    verdict = lives.watch(figures, fit, 8.0, 5.0, 0.1)
+    seen, survives = naive_tracking.verdict(before, shares, 8.0, 5.0)
+    assert np.array_equal(verdict, [seen, survives, (figures.id > 0) & (seen != (before.seen_at == 4.9))])
+    assert figures.seen_at == pytest.approx(np.where(seen, 5, before.seen_at))
+    assert figures.seen_for == pytest.approx(0.1 * seen)
+    assert figures.alone_for == pytest.approx(0.1 * alone)
+    assert figures.shared_for == pytest.approx(0.6 * ~alone)
+
+
+def test_points_go_to_the_frames_pixels_and_stay_inside_it(random):
+    points, moved = random.uniform(-20, 120, (50, 2)), np.empty((50, 2))
+    sightings._to_frame(points.ravel(), (2, -1), 3, (300, 200), moved.ravel())
+    assert moved == pytest.approx(np.clip(3 * np.add(points, (2, -1)), 0, (300, 200)))
