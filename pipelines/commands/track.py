@@ -14,6 +14,7 @@ from pipelines.commands.options import (
     refine_option,
     settings_options,
     start_clock_option,
+    with_refinement,
 )
 from pipelines.errors import Failure, Misuse
 
@@ -82,7 +83,7 @@ def track(
 
     if options["end"] is not None and options["end"] <= (options["start"] or 0):
         raise Misuse("--end must be later than --start")
-    settings = load_settings(*configs, overrides=[*overrides, *([f"refine={refine}"] if refine else [])])
+    settings = load_settings(*configs, overrides=with_refinement(overrides, refine))
 
     from pipelines.progress import Progress
     from pipelines.track_files import TrackOptions, track_files

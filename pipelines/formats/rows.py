@@ -54,7 +54,8 @@ class WrittenTrack(StoredBox, gc=False):
 
 def to_write(tracks: Sequence[Track]) -> list[WrittenTrack]:
     """Rounded as the format says. Outlines are most of a line, and orjson writes arrays directly."""
-    points = np.concatenate([_NO_POINTS, *(ring for track in tracks for ring in track.outline)]).round(1)
+    every_ring = [ring for track in tracks for ring in track.outline]
+    points = np.ascontiguousarray(np.concatenate([_NO_POINTS, *every_ring]).round(1))
     numbers = np.array([(*track.box, track.confidence) for track in tracks]).reshape(-1, 5)
     rounded = (np.rint(numbers * _STEPS) / _STEPS).tolist()
     written, end = [], 0

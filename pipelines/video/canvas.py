@@ -119,17 +119,10 @@ class Canvas:
 
     def _paste(self, sprite: Frame, column: int, row: int) -> None:
         """At a place counted in chroma samples."""
-        y, u, v = self._planes
-        height, width = (
-            min(len(sprite.u), len(y) // 2 - row),
-            min(sprite.u.shape[1], self.size[0] // 2 - column),
-        )
-        if height > 0 and width > 0:
-            u[row : row + height, column : column + width] = sprite.u[:height, :width]
-            v[row : row + height, column : column + width] = sprite.v[:height, :width]
-            y[2 * row : 2 * (row + height), 2 * column : 2 * (column + width)] = sprite.y[
-                : 2 * height, : 2 * width
-            ]
+        for plane, patch, scale in zip(self._planes, (sprite.y, sprite.u, sprite.v), (2, 1, 1), strict=True):
+            top, left, (height, width) = scale * row, scale * column, patch.shape
+            target = plane[top : top + height, left : left + width]
+            target[...] = patch if target.size == patch.size else patch[: len(target), : target.shape[1]]
 
 
 @lru_cache(maxsize=1024)

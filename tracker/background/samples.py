@@ -39,4 +39,4 @@ def take_samples(frames: Iterable[tuple[float, Frame]], settings: TrackerSetting
             samples, interval = samples[::2], 1.9 * (time - samples[0].time) / MOST_SAMPLES
         canvas = canvas or Canvas(frame.size, settings.working_pixels)
         samples.append(Sample(time, canvas.fit(frame)))
-    return canvas and Opening(canvas, samples)
+    return Opening(canvas, samples) if canvas else None

@@ -79,7 +79,8 @@ class Population:
         fit = fitting.fit(figures, foreground, strokes, sources, lost)
         seen, alive = self._watch(fit, elapsed)
         view, looks = regions.View.of(foreground), regions.Looks(figures.occupancy, figures.colours)
-        regions.remember(view, looks, figures.poses, fit.owners, fit.cover, seen * elapsed, COLOUR_MEMORY)
+        shown_for = np.where(seen, elapsed, 0.0)
+        regions.remember(view, looks, figures.poses, fit.owners, fit.cover, shown_for, COLOUR_MEMORY)
 
         settled = time - figures.moved_at > self._settings.absorb_after
         alive = (alive | is_blind) & ~settled & things.follow(figures, foreground, fit.claims)
