@@ -9,7 +9,7 @@ import numpy as np
 from pipelines.errors import Failure
 from pipelines.formats.corrections import Correction, Split
 from pipelines.formats.reader import Run
-from pipelines.formats.rows import to_write
+from pipelines.formats.rows import StoredTrack
 from pipelines.formats.scene_file import SCENE_FILE, save_scene, scene_of
 from pipelines.web.review.doubts import Doubt, find_doubts
 from pipelines.web.review.shapes import Shape, scene_from, shapes_of
@@ -48,7 +48,10 @@ class Desk:
         self._run.segment_at(frame)
         (row,) = self._run.rows(frame, frame + 1)
         clock = row.clock and row.clock.astimezone().isoformat(" ", "seconds")
-        tracks = to_write(row.tracks)
+        tracks = [
+            StoredTrack(t.id, t.box, t.confidence, t.state, [r.tolist() for r in t.outline])
+            for t in row.tracks
+        ]
         return {"frame": frame, "time": row.time, "clock": clock, "tracks": tracks}
 
     def tracks(self) -> Answer:

@@ -63,7 +63,7 @@ def _frame_of(request: web.Request) -> int:
 
 def _json(answer: object) -> web.Response:
     # The standard encoder, unlike msgspec's, can write a folder's name that isn't valid Unicode.
-    return web.json_response(body=msgspec.json.encode(answer))
+    return web.json_response(msgspec.to_builtins(answer))
 
 
 def _telling(answer: Callable[[web.Request], object]) -> Handler:
