@@ -53,7 +53,7 @@ class Recording:
             self._video = video and self._writing.enter_context(VideoWriter(folder / layout.VIDEO, *video))
             self._worker = self._writing.enter_context(Worker("writer", backlog))
             self._opened = opened.pop_all()
-        # Handing a row to another thread costs more than writing it, but a camera can't wait for a slow disk.
+        # Rows and drawing hold the GIL, so another thread gains nothing. But a camera can't wait for them.
         self._do: Callable[[Callable[[], object]], object] = (
             self._worker.do if manifest.live else operator.call
         )
@@ -62,8 +62,11 @@ class Recording:
 
     def write(self, result: Result) -> None:
         self._do(partial(self._run.write, result.moment, result.clock))
-        if result.picture is not None:
-            self._worker.do(partial(self._film, result.picture, result))
+        if (picture := result.picture) is None:
+            return
+        if self._overlay is not None:
+            self._do(partial(self._overlay.draw, picture, result.moment.tracks, result.counts))
+        self._worker.do(partial(self._film, picture))
 
     def write_event(self, event: Event, clock: datetime | None = None) -> None:
         """Record an event that belongs to no frame."""
@@ -97,9 +100,7 @@ class Recording:
     ) -> None:
         self._opened.__exit__(kind, failure, trace)
 
-    def _film(self, picture: Picture, result: Result) -> None:
-        if self._overlay is not None:
-            self._overlay.draw(picture, result.moment.tracks, result.counts)
+    def _film(self, picture: Picture) -> None:
         if self._video is not None:
             self._video.write(picture)
         if self._show is not None:

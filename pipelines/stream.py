@@ -8,6 +8,8 @@ from pipelines.errors import Failure
 from pipelines.settings import Settings
 from pipelines.video.picture import Picture, Size
 from tracker.analytics.counter import Counter, Counts
+from tracker.frame import Frame
+from tracker.picture import Canvas
 from tracker.results import Event, Moment
 
 
@@ -44,13 +46,19 @@ class Stream:
             if online
             else Hindsight(self.tracker, first_id=first_id)
         )
+        self._canvas = Canvas(size, settings.working_pixels)
         self._keep_pictures = keep_pictures
         self._waiting: deque[tuple[datetime | None, Picture | None]] = deque()
 
-    def push(self, picture: Picture) -> list[Result]:
+    def prepare(self, picture: Picture) -> tuple[Picture, Frame]:
+        """Do what can be done of `push` on any thread, and return its arguments."""
+        return picture, self._canvas.fitted(picture.frame)
+
+    def push(self, picture: Picture, frame: Frame | None = None) -> list[Result]:
         """The results that are now final, in order. Online, that is this picture's."""
         self._waiting.append((picture.clock, picture if self._keep_pictures else None))
-        return [self._result(moment) for moment in self.hindsight.update(picture.frame, picture.time)]
+        moments = self.hindsight.update(frame or picture.frame, picture.time)
+        return [self._result(moment) for moment in moments]
 
     def finish(self) -> list[Result]:
         """The results that hindsight still held."""

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
@@ -21,11 +21,10 @@ from pipelines.recording import Recording
 from pipelines.settings import Settings
 from pipelines.stream import Result, Stream, make_counter
 from pipelines.summary import Summary
-from pipelines.threads import read_ahead
+from pipelines.threads import Item, read_ahead
 from pipelines.video.diagnostics import Diagnostics
 from pipelines.video.files import Losses
 from pipelines.video.footage import Footage
-from pipelines.video.picture import Picture
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -70,13 +69,14 @@ def track_files(
     with ExitStack() as stack:
         losses, sound = Losses(), options.video and settings.video.sound
         reading = footage.pictures(options.start, options.end, sound=sound, losses=losses)
-        pictures = _at_least_one(stack.enter_context(read_ahead(reading)), inputs)
+        prepared = (stream.prepare(picture) for picture in stack.enter_context(closing(reading)))
+        pictures = _at_least_one(stack.enter_context(read_ahead(prepared)), inputs)
         summary = Summary(folder or new_folder(inputs[0].resolve().stem))
         recording = stack.enter_context(_recording(summary.folder, footage, stream, settings, options))
         diagnostics = stack.enter_context(Diagnostics(summary.folder, footage.rate, settings.video))
         progress.begin("Tracking", footage.expected_frames(options.start, options.end))
-        for picture in pictures:
-            _record(stream.push(picture), recording, summary)
+        for picture, frame in pictures:
+            _record(stream.push(picture, frame), recording, summary)
             summary.damaged += picture.damaged
             if options.diagnose:
                 diagnostics.write(stream.tracker, picture.time)
@@ -102,7 +102,7 @@ def track_files(
     return summary
 
 
-def _at_least_one(pictures: Iterator[Picture], inputs: Sequence[Path]) -> Iterator[Picture]:
+def _at_least_one(pictures: Iterator[Item], inputs: Sequence[Path]) -> Iterator[Item]:
     first = next(pictures, None)
     if first is None:
         raise Failure(f"{inputs[-1]}: there are no frames in the range given by --start and --end")

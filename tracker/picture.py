@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, cast
 
 import cv2
@@ -29,6 +30,13 @@ class Picture(NamedTuple):
         return Frame(*self.planes).to_image()
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FittedFrame(Frame):
+    """A frame that has been reduced already, such as on the thread that decoded it."""
+
+    picture: Picture
+
+
 class Canvas:
     """How frames of one size map to pictures: working coordinates times `factor` are the frame's."""
 
@@ -42,11 +50,16 @@ class Canvas:
     def fit(self, frame: Frame) -> Picture:
         if frame.size != self.size:
             raise ValueError(f"a frame of size {frame.size} follows frames of size {self.size}")
+        if isinstance(frame, FittedFrame):
+            return frame.picture
         luma = np.empty((self.height, self.width), np.uint8)
         picture = Picture(luma, np.empty((2, self.height // 2, self.width // 2), np.uint8))
         for source, target in zip((frame.y, frame.u, frame.v), picture.planes, strict=True):
             self._reduce(source, target)
         return picture
+
+    def fitted(self, frame: Frame) -> FittedFrame:
+        return FittedFrame(frame.y, frame.u, frame.v, frame.damaged, picture=self.fit(frame))
 
     def restore(self, picture: Picture) -> Bytes:
         """A picture as BGR of the frames' size."""
@@ -64,4 +77,7 @@ class Canvas:
             below, beside = max(rows - source.shape[0], 0), max(columns - source.shape[1], 0)
             source = cast(Bytes, cv2.copyMakeBorder(source, 0, below, 0, beside, cv2.BORDER_REPLICATE))
         # Sampling is far faster than averaging whole areas, and the mask is smoothed anyway.
-        cv2.resize(source, target.shape[::-1], target, interpolation=cv2.INTER_LINEAR)
+        if self.factor % 2:
+            target[:] = source[self.factor // 2 :: self.factor, self.factor // 2 :: self.factor]
+        else:
+            cv2.resize(source, target.shape[::-1], target, interpolation=cv2.INTER_LINEAR)

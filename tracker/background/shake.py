@@ -93,16 +93,22 @@ def steadied(picture: Picture, shift: tuple[int, int]) -> Picture:
 @kernel
 def _search(luma: Bytes, edges: Indices, x: int, y: int, radius: int, reach: int) -> tuple[int, int, float]:
     """The shift within `radius` of (x, y) at which the edges agree best, and how well, from 0 to 1."""
+    left, top = max(x - radius, -reach), max(y - radius, -reach)
+    totals = np.empty((min(y + radius, reach) + 1 - top, min(x + radius, reach) + 1 - left))
+    totals.fill(0)
+    for n in range(len(edges)):
+        column, row, dx, dy = edges[n, 0] + left, edges[n, 1] + top, edges[n, 2], edges[n, 3]
+        expected = float(edges[n, 4])
+        for i in range(totals.shape[0]):
+            for j in range(totals.shape[1]):
+                ahead = luma[np.uint64(row + i + dy), np.uint64(column + j + dx)]
+                contrast = float(ahead) - float(luma[np.uint64(row + i - dy), np.uint64(column + j - dx)])
+                totals[i, j] += 1 - abs(contrast - expected) / (abs(contrast) + abs(expected))
     best = (x, y, -1.0)
-    for shift_y in range(max(y - radius, -reach), min(y + radius, reach) + 1):
-        for shift_x in range(max(x - radius, -reach), min(x + radius, reach) + 1):
-            total = 0.0
-            for n in range(len(edges)):
-                column, row, dx, dy = edges[n, 0] + shift_x, edges[n, 1] + shift_y, edges[n, 2], edges[n, 3]
-                contrast = float(luma[row + dy, column + dx]) - float(luma[row - dy, column - dx])
-                total += 1 - abs(contrast - edges[n, 4]) / (abs(contrast) + abs(edges[n, 4]))
+    for i in range(totals.shape[0]):
+        for j in range(totals.shape[1]):
             # Staying put wins a tie, so that a still camera does not seem to tremble.
-            agreement = total / len(edges) + (0.02 if shift_x == x and shift_y == y else 0.0)
+            agreement = totals[i, j] / len(edges) + (0.02 if left + j == x and top + i == y else 0.0)
             if agreement > best[2]:
-                best = (shift_x, shift_y, agreement)
+                best = (left + j, top + i, agreement)
     return best

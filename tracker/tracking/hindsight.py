@@ -75,14 +75,15 @@ class Hindsight:
         self._frames, self._now = self._frames + 1, time
         waiting, self._unconfirmed = self._unconfirmed, {}
         smoothing = self._tracker.settings.hindsight.smoothing
-        for serial, track, is_seen, _ in self._tracker.sightings:
+        for sighting in self._tracker.sightings:
+            serial, track = sighting.serial, sighting.track
             if not track.id:
                 trail = self._unconfirmed[serial] = waiting.get(serial) or Trail(smoothing)
             else:
                 trail = self._trails[track.id] = self._trails.get(track.id) or Trail(smoothing)
                 if serial in waiting:
                     trail.extend(waiting[serial])
-            if is_seen:
+            if sighting.is_seen:
                 trail.add(self._frames, time, track)
             if self._frames % TIDY_EVERY == 0:
                 trail.forget_before(self._published)

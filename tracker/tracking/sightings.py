@@ -1,7 +1,6 @@
 """From contours at the working size to tracks in the source's pixels."""
 
-from typing import NamedTuple
-
+import msgspec
 import numpy as np
 
 from tracker.arrays import Floats, Ring
@@ -17,7 +16,7 @@ SHOWN_UNSEEN = 0.8
 """Seconds for which a prediction is worth reporting."""
 
 
-class Sighting(NamedTuple):
+class Sighting(msgspec.Struct, frozen=True, gc=False):
     """One contour in one frame. Its track has the id 0 until it is confirmed."""
 
     serial: int
