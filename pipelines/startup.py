@@ -3,8 +3,6 @@
 import atexit
 import gc
 import os
-import sys
-from types import ModuleType
 
 
 def tune_process() -> None:
@@ -15,7 +13,3 @@ def tune_process() -> None:
     # as they load and once more at exit, would take a fifth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    # filterpy imports all of itself. Two parts that we never call would bring half a second of SciPy.
-    for name in ("filterpy.stats", "filterpy.discrete_bayes"):
-        sys.modules.setdefault(name, ModuleType(name))
-    vars(sys.modules["filterpy.stats"]).setdefault("logpdf", None)  # its filters import this one name

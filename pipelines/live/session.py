@@ -12,6 +12,7 @@ from pipelines.bundled import bundled
 from pipelines.errors import Failure
 from pipelines.live.connection import LONGEST_ATTEMPT
 from pipelines.live.watcher import Watcher
+from pipelines.loading import loading_tracker
 from pipelines.settings import Settings
 from pipelines.stream import Stream
 from pipelines.summary import plural
@@ -54,11 +55,8 @@ def watch(watchers: Sequence[Watcher], stop: threading.Event, duration: float | 
 
 def warm_up(settings: Settings, stop: threading.Event) -> None:
     """Track the start of the sample, so that no camera waits for the compiler when someone first appears."""
-    from tracker.stream import is_ready
-
-    if not is_ready():
-        log.info("compiling the tracker, which takes about half a minute the first time")
-    sample = Footage([bundled("videos") / "sample.mp4"])
+    with loading_tracker(log.info):
+        sample = Footage([bundled("videos") / "sample.mp4"])
     stream = Stream(replace(settings, lines={}, zones={}, exclude=()), sample.size, online=True)
     overlay = Overlay(sample.size, settings.video)
     busy_frames = 0
