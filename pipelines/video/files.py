@@ -16,6 +16,7 @@ import av
 from av.audio.stream import AudioStream
 from av.container import InputContainer
 from av.format import Flags
+from av.stream import Discard
 
 from pipelines.errors import Failure
 from pipelines.video.clock import Clock
@@ -85,7 +86,7 @@ class VideoFile:
         conform = Conformer(str(self.path), size)
         clock = Clock(float(1 / self.rate), self._origin)
         # Up to 720p the tracker is the slower, and more decoders than cores to spare would only hold it up.
-        threads = max(DECODING_THREADS - (size[0] * size[1] <= 1280 * 720 and not skim), 1)
+        threads = max(DECODING_THREADS - (size[0] * size[1] <= 1280 * 720), 1)
         held: Picture | None = None  # until the next picture says how much sound is its own
         with _open(self.path) as container:
             reading = _Reading(self.path, container, losses, sound and self.has_sound)
@@ -161,6 +162,9 @@ class _Reading:
 
     def packets(self) -> Iterator[Packet]:
         streams = [self.video] if self._sound is None else [self.video, self._sound]
+        for stream in self._container.streams:
+            if stream not in streams:
+                stream.discard = Discard.all
         try:
             for packet in self._container.demux(streams):
                 if packet.size:
