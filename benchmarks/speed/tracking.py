@@ -1,12 +1,19 @@
 """The whole `track` command."""
 
 import sys
+import time
 from collections.abc import Iterator
+from dataclasses import replace
+from statistics import median
 
 from benchmarks.peers import in_peers
 from benchmarks.speed.workbench import FULL_HD, Clip, Workbench
 from benchmarks.tables import table
-from benchmarks.timing import measure
+from benchmarks.timing import SNAKETRACK, Cost, measure
+
+MOST_ROUNDS = 5
+ENOUGH = 60.0
+"""Seconds of racing on one clip after which no further round begins."""
 
 
 def track(bench: Workbench) -> str:
@@ -53,21 +60,31 @@ def _race(bench: Workbench, clips: list[Clip]) -> str:
 
 
 def _heat(bench: Workbench, clip: Clip, video: bool) -> list[object]:
-    """Snaketrack, the peer and the bare codec on one clip, one straight after the other."""
-    peer_video, limit_video = bench.new_path("peer.mp4"), bench.new_path("limit.mp4")
-    ours = bench.track(clip) if video else bench.track(clip, "--no-video")
-    peer_outputs = ["--mot", bench.new_path(), *(["--video", peer_video] if video else [])]
-    peer = measure(in_peers("blobs.py", clip.path, *peer_outputs))
-    limit = measure(
-        [sys.executable, "-m", "benchmarks.speed.codec", clip.path, *([limit_video] if video else [])]
-    )
-    videos = [ours.folder / "annotated.mp4", peer_video] if video else []
+    """Snaketrack, the peer and the bare codec in turn, several times over on a short clip."""
+    rounds: list[tuple[Cost, ...]] = []
+    until = time.monotonic() + (0 if bench.quick else ENOUGH)
+    while not rounds or (len(rounds) < MOST_ROUNDS and time.monotonic() < until):
+        folder, peer_video, limit_video = (bench.new_path(name) for name in ("run", "peer.mp4", "limit.mp4"))
+        commands = (
+            [*SNAKETRACK, "track", clip.path, "-o", folder, *([] if video else ["--no-video"])],
+            in_peers("blobs.py", clip.path, "--mot", bench.new_path(), *(["--video", peer_video] * video)),
+            [sys.executable, "-m", "benchmarks.speed.codec", clip.path, *([limit_video] * video)],
+        )
+        rounds.append(tuple(map(measure, commands)))
+    ours, peer, limit = map(_median, zip(*rounds, strict=True))
+    videos = [folder / "annotated.mp4", peer_video] if video else []
     return [
         clip.name,
         clip.frames,
         "yes" if video else "no",
-        *(f"{cost.seconds:.1f}" for cost in (ours.cost, peer, limit)),
-        *(f"{peer.seconds / cost.seconds:.1f}×" for cost in (ours.cost, limit)),
-        f"{ours.cost.megabytes:.0f} / {peer.megabytes:.0f}",
+        *(f"{cost.seconds:.1f}" for cost in (ours, peer, limit)),
+        *(f"{peer.seconds / cost.seconds:.1f}×" for cost in (ours, limit)),
+        f"{ours.megabytes:.0f} / {peer.megabytes:.0f}",
         " / ".join(f"{path.stat().st_size / 1e6:.1f}" for path in videos),
     ]
+
+
+def _median(costs: tuple[Cost, ...]) -> Cost:
+    return replace(
+        max(costs, key=lambda cost: cost.megabytes), seconds=median(cost.seconds for cost in costs)
+    )

@@ -61,6 +61,7 @@ def export(
     from pipelines.formats.exports.destination import destination_at
     from pipelines.formats.exports.selection import Selection, pick_frames
     from pipelines.formats.reader import open_run
+    from pipelines.summary import plural
 
     if last is not None and last < first:
         raise Misuse(f"--last {last} comes before --first {first}")
@@ -74,9 +75,8 @@ def export(
         exporter.write(selection, destination)
 
     if not quiet:
-        click.echo(
-            f"Exported {len(selection.track_ids):,} tracks in {len(frames):,} frames to {output}", err=True
-        )
+        tracks = plural(len(selection.track_ids), "track")
+        click.echo(f"Exported {tracks} in {plural(len(frames), 'frame')} to {output}", err=True)
     if not run.finished and not run.manifest.live:
         selection.notes.append(f"The run is unfinished: it has only its first {run.frame_count:,} frames.")
     for note in [*selection.notes, *(f"A correction was left out: {reason}." for reason in run.misfits)]:

@@ -55,7 +55,7 @@ class WrittenTrack(StoredBox, gc=False):
 def to_write(tracks: Sequence[Track]) -> list[WrittenTrack]:
     """Rounded as the format says. Outlines are most of a line, and orjson writes arrays directly."""
     every_ring = [ring for track in tracks for ring in track.outline]
-    points = np.ascontiguousarray(np.concatenate([_NO_POINTS, *every_ring]).round(1))
+    points = np.ascontiguousarray(np.concatenate([_NO_POINTS, *every_ring]).round(1), np.float32)
     numbers = np.array([(*track.box, track.confidence) for track in tracks]).reshape(-1, 5)
     rounded = (np.rint(numbers * _STEPS) / _STEPS).tolist()
     written, end = [], 0

@@ -1,5 +1,6 @@
 """Fitting the living contours to one picture, from the warm start that their Kalman filters give."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +14,15 @@ from tracker.tracking.claims import Claims
 from tracker.tracking.figures import Figures
 from tracker.tracking.inner_edges import with_inner_edges
 from tracker.tracking.rethreading import rethreaded
+from tracker.tracking.scale import Scale
 from tracker.tracking.shapes import POINTS, evenly_spaced, placed, unplaced
 
 # Lengths are in units of a figure's size.
 PERIMETER = 2.8
 REACH = 0.15
 MOVING_SIGMA, BENDING_SIGMAS = 0.04, (0.06, 0.035)
+DISTANT, DISTANT_SIGMAS = 64, (0.05,)
+"""Where people are usually fewer pixels tall than this, they have no detail for a second sweep to find."""
 MOVING_ALIGNMENT, BENDING_ALIGNMENT = 3.0, 2.0
 EDGE_DEVIATION = 0.075
 """Wider than edges really stray, since neighbouring points stray together."""
@@ -59,7 +63,14 @@ class Fit(NamedTuple):
         return self.shares[:, 3]
 
 
-def fit(figures: Figures, foreground: Foreground, strokes: Strokes, sources: Indices, lost: Flags) -> Fit:
+def fit(
+    figures: Figures,
+    foreground: Foreground,
+    strokes: Strokes,
+    sources: Indices,
+    lost: Flags,
+    scale: Scale | None,
+) -> Fit:
     """Place each contour by its inside, move it as a whole onto its strokes, then let it deform."""
     view, looks = regions.View.of(foreground), regions.Looks(figures.occupancy, figures.colours)
     # The lower the feet, the nearer. Whoever is lost hides nobody.
@@ -75,7 +86,8 @@ def fit(figures: Figures, foreground: Foreground, strokes: Strokes, sources: Ind
     from_strokes = sweeps.move(shapes, poses, precision + inside)
     motion.correct(figures, poses, precision, inside + from_strokes)
     poses = figures.poses
-    figures.outline = sweeps.deform(shapes, figures.outline, poses)
+    sigmas = DISTANT_SIGMAS if scale and scale.usual_height < DISTANT else BENDING_SIGMAS
+    figures.outline = sweeps.deform(shapes, figures.outline, poses, sigmas)
     claims = Claims.of(sweeps.pairs, sources, len(foreground.blobs.areas))
     rings = evenly_spaced(rethreaded(snakes.points, poses, strokes, claims))
 
@@ -102,12 +114,12 @@ class _Sweeps:
         cem.sweep_poses(self._snakes, self._strokes, self.pairs, MOVING_ALIGNMENT, moving, self._scratch)
         return moving.information
 
-    def deform(self, shapes: Floats, outlines: Floats, poses: Floats) -> Floats:
+    def deform(self, shapes: Floats, outlines: Floats, poses: Floats, sigmas: Sequence[float]) -> Floats:
         """The new outlines. Each starts from the last, and bends against its remembered shape."""
         snakes = self._snakes
         snakes.remembered[:] = placed(shapes, poses)
         snakes.points[:] = placed(shapes + WARMTH * (outlines - shapes), poses)
-        for sigma in BENDING_SIGMAS:
+        for sigma in sigmas:
             np.maximum(sigma * self._sizes, 0.8, out=snakes.sigma)
             cem.sweep(snakes, self._strokes, self.pairs, BENDING_ALIGNMENT, GAINS, self._scratch)
         return unplaced(snakes.points, poses)

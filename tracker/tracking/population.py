@@ -76,7 +76,7 @@ class Population:
         strokes, sources = self._strokes(foreground, scale)
         motion.predict(figures, scale, self._settings.agility, elapsed)
         lost = time - elapsed - figures.seen_at > LOST_AFTER
-        fit = fitting.fit(figures, foreground, strokes, sources, lost)
+        fit = fitting.fit(figures, foreground, strokes, sources, lost, scale)
         seen, alive = self._watch(fit, elapsed)
         view, looks = regions.View.of(foreground), regions.Looks(figures.occupancy, figures.colours)
         shown_for = np.where(seen, elapsed, 0.0)

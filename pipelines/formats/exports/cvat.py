@@ -13,6 +13,7 @@ from tempfile import SpooledTemporaryFile
 from typing import TextIO
 from xml.sax.saxutils import escape, quoteattr
 
+import click
 import cv2
 import numpy as np
 
@@ -25,6 +26,7 @@ from pipelines.formats.manifest import Manifest
 from pipelines.formats.rows import Row
 from pipelines.threads import Worker
 from tracker.arrays import Indices, Ring
+from tracker.kernel import is_compiled
 from tracker.raster import runs
 
 FILES = Files("annotations.xml", others=(r"labels\.json", r"images/frame_\d{6,}\.jpg"))
@@ -49,6 +51,8 @@ class _Shape:
 
 
 def write(selection: Selection, destination: Destination) -> None:
+    if not (selection.quiet or is_compiled(iou)):
+        click.echo("Compiling the keyframe search, the first time only: about 15 seconds.", err=True)
     if with_images := _needs_images(selection):
         frames = task = range(len(selection.frames))
         selection.notes.append(f"Make the CVAT task from the pictures in {destination.prefix}images.")

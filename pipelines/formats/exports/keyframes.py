@@ -17,7 +17,7 @@ _EVERYWHERE = 6
 _PATIENCE = 2
 """Spans that may fail in a row before the search ends: a walker's shape comes round again with each step."""
 
-# numba's cache misses edits to this function. After one, touch this file.
+# numba's cache misses edits to this function. After one, touch tracker/kernel.py.
 _runs_within = subkernel(raster.runs_within)
 
 
