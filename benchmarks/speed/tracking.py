@@ -11,21 +11,18 @@ from benchmarks.speed.workbench import FULL_HD, Clip, Workbench
 from benchmarks.tables import table
 from benchmarks.timing import SNAKETRACK, Cost, measure
 
-MOST_ROUNDS = 5
-ENOUGH = 60.0
-"""Seconds of racing on one clip after which no further round begins."""
-
 
 def track(bench: Workbench) -> str:
     """The whole command, start-up included, with and without video."""
     clips = [bench.pets().looped(4), bench.pets(FULL_HD), bench.adl(), bench.footage("crowd.mp4")]
-    return _race(bench, clips)
+    return _race(bench, clips, seconds=45)
 
 
 def sizes(bench: Workbench) -> str:
     """Short clips from 288p to 4K, and other cameras."""
     clips = [bench.pets(size, frames=100) for size in ((384, 288), (768, 576), (1280, 720), (3840, 2160))]
-    return _race(bench, [*clips, bench.footage("traffic-vfr.mp4"), bench.footage("overhead-door.avi")])
+    others = map(bench.footage, ("traffic-vfr.mp4", "overhead-door.avi"))
+    return _race(bench, [*clips, *others], seconds=10)
 
 
 def memory(bench: Workbench) -> str:
@@ -53,17 +50,17 @@ def refine(bench: Workbench) -> str:
     return table(["Clip", "Options", "Frames a second", "Against the default", "Peak, MB"], rows())
 
 
-def _race(bench: Workbench, clips: list[Clip]) -> str:
+def _race(bench: Workbench, clips: list[Clip], seconds: float) -> str:
     header = ["Clip", "Frames", "Video", "Ours, s", "Peer, s", "Limit, s", "Ours against the peer"]
     header += ["Limit against the peer", "Peak, ours / peer, MB", "Video, ours / peer, MB"]
-    return table(header, [_heat(bench, clip, video) for clip in clips for video in (True, False)])
+    return table(header, [_heat(bench, clip, video, seconds) for clip in clips for video in (True, False)])
 
 
-def _heat(bench: Workbench, clip: Clip, video: bool) -> list[object]:
-    """Snaketrack, the peer and the bare codec in turn, several times over on a short clip."""
+def _heat(bench: Workbench, clip: Clip, video: bool, seconds: float) -> list[object]:
+    """Snaketrack, the peer and the bare codec in turn, round after round until `seconds` have passed."""
     rounds: list[tuple[Cost, ...]] = []
-    until = time.monotonic() + (0 if bench.quick else ENOUGH)
-    while not rounds or (len(rounds) < MOST_ROUNDS and time.monotonic() < until):
+    until = time.monotonic() + (0 if bench.quick else seconds)
+    while not rounds or time.monotonic() < until:
         folder, peer_video, limit_video = (bench.new_path(name) for name in ("run", "peer.mp4", "limit.mp4"))
         commands = (
             [*SNAKETRACK, "track", clip.path, "-o", folder, *([] if video else ["--no-video"])],

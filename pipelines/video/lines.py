@@ -43,7 +43,7 @@ def draw_lines(
     """Each style is a line's number of points, whether it is closed, its radius, opacity, Y, U and V."""
     first = 0
     for line in range(len(styles)):
-        count, closed, radius, used = int(styles[line, 0]), styles[line, 1] > 0, styles[line, 2], np.int64(0)
+        count, closed, radius, used = int(styles[line, 0]), styles[line, 1] > 0, styles[line, 2], 0
         for start in range(count):
             end = start + 1 if start + 1 < count else (0 if closed else start)
             x0, y0 = points[first + start, 0], points[first + start, 1]
