@@ -8,7 +8,7 @@ from tracker.background.foreground import Foreground
 from tracker.blobs import Blobs
 from tracker.tracking.claims import Claims
 from tracker.tracking.figures import Figures
-from tracker.tracking.shapes import boxes_of, cells_of, evenly_spaced, placed, size_of
+from tracker.tracking.shapes import boxes_of, cells_of, evenly_spaced, placed, size_of, unplaced
 
 WIDEST_GAP = 0.15
 """Between the pieces of one thing that lie one above the other, in its size."""
@@ -24,7 +24,8 @@ def wrap(figures: Figures, k: int, foreground: Foreground, parts: Indices) -> No
         border = np.asarray(cv2.convexHull(border)[:, 0], np.int32)
     # Stretch the ring from the centres of the outermost pixels to their edges.
     low, span = border.min(axis=0), np.ptp(border, axis=0)
-    _take_shape(figures, k, foreground, low + (border - low) * (span + 1) / np.maximum(span, 1))
+    ring = low + (border - low) * (span + 1) / np.maximum(span, 1)
+    _take_shapes(figures, np.array([k]), foreground, ring[None])
 
 
 def follow(figures: Figures, foreground: Foreground, claims: Claims) -> Flags:
@@ -35,33 +36,38 @@ def follow(figures: Figures, foreground: Foreground, claims: Claims) -> Flags:
     left = np.ones(len(figures), np.bool_)
     if np.count_nonzero(figures.is_person) == len(figures):
         return left
-    blobs, sizes = foreground.blobs, figures.sizes
-    for k in np.flatnonzero(~figures.is_person & (figures.shared_for > 0.2 + figures.alone_for)).tolist():
+    sizes, is_thing = figures.sizes, ~figures.is_person
+    for k in (is_thing & (figures.shared_for > 0.2 + figures.alone_for)).nonzero()[0].tolist():
         left[k] = not (sizes[claims.holds[:, claims.holds[k]].any(axis=1)] > sizes[k]).any()
-    for k in np.flatnonzero(~figures.is_person & (figures.id == 0)).tolist():
-        left[k] &= not _is_scrap(k, figures, sizes)
-    for k in np.flatnonzero(~figures.is_person & claims.alone).tolist():
-        parts = _one_thing(blobs, np.flatnonzero(claims.holds[k] & (blobs.areas > 0)))
-        if not len(parts):
-            continue
-        ring = placed(figures.outline[k : k + 1], figures.state[k : k + 1, :4].copy())[0]
-        box = _union(blobs.boxes[parts])
-        slack = np.abs(np.concatenate([ring.min(axis=0), ring.max(axis=0)]) - box).reshape(2, 2)
-        if (slack > LOOSE_FIT * (box[2:] - box[:2]) + 1).any():
-            wrap(figures, k, foreground, parts)
-        else:
-            _take_shape(figures, k, foreground, ring)
+    if len(unnamed := (is_thing & (figures.id == 0)).nonzero()[0]):
+        left[unnamed] &= ~_are_scraps(unnamed, figures, sizes)
+    held = claims.holds & (foreground.blobs.areas > 0)
+    if len(alone := (is_thing & claims.alone & held.any(axis=1)).nonzero()[0]):
+        _reshape(figures, alone, foreground, held)
     return left
 
 
-def _is_scrap(k: int, figures: Figures, sizes: Floats) -> bool:
-    """Whether it lies close by something many times its size, or where a person's reflection would."""
-    larger = (sizes > 3 * sizes[k]) | (figures.is_person & (sizes > sizes[k]))
-    boxes = boxes_of(figures.state[larger, :4], margin=0.15)
-    boxes[:, 3] += 1.2 * (figures.is_person * sizes)[larger]
-    return bool(
-        ((boxes[:, :2] < figures.state[k, :2]) & (figures.state[k, :2] < boxes[:, 2:])).all(axis=1).any()
+def _reshape(figures: Figures, alone: Indices, foreground: Foreground, held: Flags) -> None:
+    blobs = foreground.blobs
+    parts = [_one_thing(blobs, held[k].nonzero()[0]) for k in alone.tolist()]
+    boxes = np.array(
+        [blobs.boxes[some[0]] if len(some) == 1 else _union(blobs.boxes[some]) for some in parts]
     )
+    rings = placed(figures.outline[alone], figures.state[alone, :4].copy())
+    slack = np.abs(_bounds(rings) - boxes).reshape(-1, 2, 2)
+    is_loose = (slack > LOOSE_FIT * (boxes[:, None, 2:] - boxes[:, None, :2]) + 1).any(axis=(1, 2))
+    _take_shapes(figures, alone[~is_loose], foreground, rings[~is_loose])
+    for n in is_loose.nonzero()[0].tolist():
+        wrap(figures, alone[n], foreground, parts[n])
+
+
+def _are_scraps(some: Indices, figures: Figures, sizes: Floats) -> Flags:
+    """Whether each lies close by something many times its size, or where a person's reflection would."""
+    own, places = sizes[some, None], figures.state[some, None, :2]
+    larger = (sizes > 3 * own) | (figures.is_person & (sizes > own))
+    boxes = boxes_of(figures.poses, margin=0.15)
+    boxes[:, 3] += 1.2 * figures.is_person * sizes
+    return np.asarray((larger & ((boxes[:, :2] < places) & (places < boxes[:, 2:])).all(axis=2)).any(axis=1))
 
 
 def _one_thing(blobs: Blobs, held: Indices) -> Indices:
@@ -80,13 +86,18 @@ def _union(boxes: Floats) -> Floats:
     return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
 
 
-def _take_shape(figures: Figures, k: int, foreground: Foreground, ring: Floats) -> None:
-    ring = evenly_spaced(ring[None])[0]
-    (left, top), (right, bottom) = ring.min(axis=0).tolist(), ring.max(axis=0).tolist()
-    pose = figures.state[k, :4] = (left + right) / 2, bottom, max(right - left, 1), max(bottom - top, 1)
-    figures.shape[k] = figures.outline[k] = (ring - pose[:2]) / pose[2:]
-    patch = foreground.mask[
-        max(round(top), 0) : max(round(bottom), 0), max(round(left), 0) : max(round(right), 0)
-    ]
-    if patch.size:
-        figures.occupancy[k] = cells_of(patch)
+def _bounds(rings: Floats) -> Floats:
+    along = np.ascontiguousarray(rings.swapaxes(1, 2))  # numpy is slow over an axis of two
+    return np.concatenate([along.min(axis=2), along.max(axis=2)], axis=1)
+
+
+def _take_shapes(figures: Figures, some: Indices, foreground: Foreground, rings: Floats) -> None:
+    rings, poses = evenly_spaced(rings), np.empty((len(some), 4))
+    for n, (left, top, right, bottom) in enumerate(_bounds(rings).tolist()):
+        poses[n] = (left + right) / 2, bottom, max(right - left, 1), max(bottom - top, 1)
+        rows = slice(max(round(top), 0), max(round(bottom), 0))
+        patch = foreground.mask[rows, max(round(left), 0) : max(round(right), 0)]
+        if patch.size:
+            figures.occupancy[some[n]] = cells_of(patch)
+    figures.state[some, :4] = poses
+    figures.shape[some] = figures.outline[some] = unplaced(rings, poses)
