@@ -42,7 +42,6 @@ class Recording:
         video: tuple[VideoShape, VideoSettings] | None = None,
         show: Callable[[Picture], None] | None = None,
         overwrite: bool = False,
-        backlog: int = QUEUE_LENGTH,
     ) -> None:
         """Each picture is drawn on by `overlay`, encoded if there is a `video`, and given to `show`."""
         self.folder = folder
@@ -51,12 +50,12 @@ class Recording:
             self._run = opened.enter_context(RunWriter(folder, manifest, overwrite))
             self._writing = opened.enter_context(ExitStack())
             self._video = video and self._writing.enter_context(VideoWriter(folder / layout.VIDEO, *video))
-            self._worker = self._writing.enter_context(Worker("writer", backlog))
+            # Rows and drawing hold the GIL, so a thread gains them nothing. But a camera can't wait for them,
+            # and then each picture is three jobs.
+            worker = Worker("writer", 3 * QUEUE_LENGTH if manifest.live else QUEUE_LENGTH)
+            self._worker = self._writing.enter_context(worker)
+            self._do: Callable[[Callable[[], object]], object] = worker.do if manifest.live else operator.call
             self._opened = opened.pop_all()
-        # Rows and drawing hold the GIL, so another thread gains nothing. But a camera can't wait for them.
-        self._do: Callable[[Callable[[], object]], object] = (
-            self._worker.do if manifest.live else operator.call
-        )
         self.manifest = self._run.manifest
         """The caller counts dropped and damaged frames here."""
 

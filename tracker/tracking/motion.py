@@ -42,9 +42,11 @@ def correct(figures: Figures, fitted: Floats, precision: Floats, information: Fl
     _keep_sizeable(figures.state)
 
 
+@kernel
 def _keep_sizeable(state: Floats) -> None:
-    sides = state[:, WIDTH:SPEED_X]
-    np.maximum(sides, SMALLEST_SIDE, out=sides)
+    for k in range(len(state)):
+        for side in (WIDTH, HEIGHT):
+            state[k, side] = max(state[k, side], SMALLEST_SIDE)
 
 
 @kernel
