@@ -27,7 +27,7 @@ def loading_tracker(note: Callable[[str], object]) -> Iterator[None]:
         stack.enter_context(_deferring(_UNUSED))
         # Imports hold the GIL, and would keep the block waiting 5 ms at each of its steps.
         stack.callback(sys.setswitchinterval, sys.getswitchinterval())
-        sys.setswitchinterval(1e-4)
+        sys.setswitchinterval(2e-5)
         stack.enter_context(Worker("loader")).do(lambda: _load(note))
         yield
 

@@ -1,6 +1,5 @@
 """Fitting the living contours to one picture, from the warm start that their Kalman filters give."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,18 +10,15 @@ from tracker.contours import cem
 from tracker.contours.model import Gains, Poses, Snakes, Strokes
 from tracker.tracking import motion, regions
 from tracker.tracking.claims import Claims
+from tracker.tracking.effort import Effort
 from tracker.tracking.figures import Figures
 from tracker.tracking.inner_edges import with_inner_edges
 from tracker.tracking.rethreading import rethreaded
-from tracker.tracking.scale import Scale
 from tracker.tracking.shapes import POINTS, evenly_spaced, placed, unplaced
 
 # Lengths are in units of a figure's size.
 PERIMETER = 2.8
-REACH = 0.15
-MOVING_SIGMA, BENDING_SIGMAS = 0.04, (0.06, 0.035)
-DISTANT, DISTANT_SIGMAS = 64, (0.05,)
-"""Where people are usually fewer pixels tall than this, they have no detail for a second sweep to find."""
+MOVING_SIGMA = 0.04
 MOVING_ALIGNMENT, BENDING_ALIGNMENT = 3.0, 2.0
 EDGE_DEVIATION = 0.075
 """Wider than edges really stray, since neighbouring points stray together."""
@@ -69,7 +65,7 @@ def fit(
     strokes: Strokes,
     sources: Indices,
     lost: Flags,
-    scale: Scale | None,
+    effort: Effort,
 ) -> Fit:
     """Place each contour by its inside, move it as a whole onto its strokes, then let it deform."""
     view, looks = regions.View.of(foreground), regions.Looks(figures.occupancy, figures.colours)
@@ -82,12 +78,11 @@ def fit(
     regions.place(view, looks, SCORING, order, shapes, precision, poses, inside, snakes.hidden, cover)
 
     snakes.points[:] = placed(shapes, poses)
-    sweeps = _Sweeps(snakes, with_inner_edges(strokes, snakes, sizes, view), sizes)
+    sweeps = _Sweeps(snakes, with_inner_edges(strokes, snakes, sizes, view), sizes, effort)
     from_strokes = sweeps.move(shapes, poses, precision + inside)
     motion.correct(figures, poses, precision, inside + from_strokes)
     poses = figures.poses
-    sigmas = DISTANT_SIGMAS if scale and scale.usual_height < DISTANT else BENDING_SIGMAS
-    figures.outline = sweeps.deform(shapes, figures.outline, poses, sigmas)
+    figures.outline = sweeps.deform(shapes, figures.outline, poses)
     claims = Claims.of(sweeps.pairs, sources, len(foreground.blobs.areas))
     rings = evenly_spaced(rethreaded(snakes.points, poses, strokes, claims))
 
@@ -101,10 +96,10 @@ def fit(
 class _Sweeps:
     """Component-wise EM on one picture's strokes. A warm start needs few sweeps, each with a smaller σ."""
 
-    def __init__(self, snakes: Snakes, strokes: Strokes, sizes: Floats) -> None:
-        self._snakes, self._strokes, self._sizes = snakes, strokes, sizes
+    def __init__(self, snakes: Snakes, strokes: Strokes, sizes: Floats, effort: Effort) -> None:
+        self._snakes, self._strokes, self._sizes, self._effort = snakes, strokes, sizes, effort
         self._scratch = cem.make_scratch(snakes)
-        self.pairs = cem.pair_up(snakes, strokes, REACH * sizes)
+        self.pairs = cem.pair_up(snakes, strokes, effort.reach * sizes)
 
     def move(self, shapes: Floats, poses: Floats, precision: Floats) -> Floats:
         """Change `poses`, and return the information that the strokes gave about them."""
@@ -114,12 +109,12 @@ class _Sweeps:
         cem.sweep_poses(self._snakes, self._strokes, self.pairs, MOVING_ALIGNMENT, moving, self._scratch)
         return moving.information
 
-    def deform(self, shapes: Floats, outlines: Floats, poses: Floats, sigmas: Sequence[float]) -> Floats:
+    def deform(self, shapes: Floats, outlines: Floats, poses: Floats) -> Floats:
         """The new outlines. Each starts from the last, and bends against its remembered shape."""
         snakes = self._snakes
         snakes.remembered[:] = placed(shapes, poses)
         snakes.points[:] = placed(shapes + WARMTH * (outlines - shapes), poses)
-        for sigma in sigmas:
+        for sigma in self._effort.sigmas:
             np.maximum(sigma * self._sizes, 0.8, out=snakes.sigma)
             cem.sweep(snakes, self._strokes, self.pairs, BENDING_ALIGNMENT, GAINS, self._scratch)
         return unplaced(snakes.points, poses)

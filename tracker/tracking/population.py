@@ -13,6 +13,7 @@ from tracker.results import Event
 from tracker.strokes import cut_strokes
 from tracker.tracking import births, fitting, lives, motion, regions, second_looks, things
 from tracker.tracking.clutter import Clutter
+from tracker.tracking.effort import effort_for
 from tracker.tracking.figures import Figures
 from tracker.tracking.identities import Identities
 from tracker.tracking.scale import Scale
@@ -20,8 +21,6 @@ from tracker.tracking.settings import TrackingSettings
 from tracker.tracking.shapes import boxes_of, size_of
 
 LOST_AFTER = 0.25
-REVIEW_EVERY = 0.15
-"""Seconds between searches for newcomers and for contours that have gone wrong."""
 SMALLEST_THING = 1.6
 """A speck with no known shape must grow to this many times the smallest size to get an id."""
 CROWDED_EVERY = 60.0
@@ -58,7 +57,7 @@ class Population:
         self._clutter = Clutter()
         self._figures = Figures.none()
         self._last_serial = 0
-        self._time = self._reviewed_at = self._crowded_at = -math.inf
+        self._time = self._reviewed_at = self._refitted_at = self._crowded_at = -math.inf
 
     def clear(self) -> None:
         self._figures = Figures.none()
@@ -71,12 +70,12 @@ class Population:
         if time - self._time > max(self._settings.forget_after, 2.0):
             self.clear()
         elapsed, self._time = max(0.0, min(time - self._time, 2.0)), time
-        figures = self._figures
+        figures, effort = self._figures, effort_for(scale)
 
         strokes, sources = self._strokes(foreground, scale)
         motion.predict(figures, scale, self._settings.agility, elapsed)
         lost = time - elapsed - figures.seen_at > LOST_AFTER
-        fit = fitting.fit(figures, foreground, strokes, sources, lost, scale)
+        fit = fitting.fit(figures, foreground, strokes, sources, lost, effort)
         seen, alive = self._watch(fit, elapsed)
         view, looks = regions.View.of(foreground), regions.Looks(figures.occupancy, figures.colours)
         shown_for = np.where(seen, elapsed, 0.0)
@@ -85,13 +84,15 @@ class Population:
         settled = time - figures.moved_at > self._settings.absorb_after
         alive = (alive | is_blind) & ~settled & things.follow(figures, foreground, fit.claims)
         newborn: list[Figures] = []
-        if is_clear and time - self._reviewed_at >= REVIEW_EVERY:
+        if is_clear and time - self._reviewed_at >= effort.review_every:
             self._reviewed_at = time
             alive &= self._confirm(foreground, fit, seen, scale is not None)
             vehicles = births.are_vehicles(foreground, scale)
             if scale is not None:
                 alive &= second_looks.gather_vehicles(figures, foreground, fit.claims, vehicles)
-                second_looks.refit_people(figures, foreground, fit, scale)
+                is_due = time - self._refitted_at >= effort.second_look_every
+                self._refitted_at = time if is_due else self._refitted_at
+                second_looks.refit_people(figures, foreground, fit, scale, is_due | (figures.id == 0))
             room = max(self._settings.most_contours - len(figures), 0)
             newborn += islice(births.newborns(foreground, fit, vehicles, scale, self._smallest, time), room)
 

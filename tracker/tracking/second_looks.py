@@ -20,11 +20,11 @@ LEAST_IMPROVEMENT = 0.2
 """Of a fresh fit over the present one, as a share of the silhouette."""
 
 
-def refit_people(figures: Figures, foreground: Foreground, fit: Fit, scale: Scale) -> None:
+def refit_people(figures: Figures, foreground: Foreground, fit: Fit, scale: Scale, among: Flags) -> None:
     """Search afresh for each person who fits badly, and for a person in each thing."""
     loose = fit.claims.holds.dot(fit.claims.loose)
     doubtful = ~figures.is_person | (fit.filled < WELL_FILLED * fit.in_sight) | (loose > 4)
-    for k in np.flatnonzero(doubtful & ~figures.is_vehicle & (fit.filled > 0.2)).tolist():
+    for k in np.flatnonzero(among & doubtful & ~figures.is_vehicle & (fit.filled > 0.2)).tolist():
         pose = figures.state[k, :4]
         box = boxes_of(pose)
         if figures.is_person[k]:
