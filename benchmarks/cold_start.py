@@ -8,8 +8,8 @@ import numpy as np
 
 from benchmarks.data import data_folder
 from benchmarks.tables import table
-from pipelines.config import load_settings
-from pipelines.video.footage import Footage
+from pipelines.config.loading import load_settings
+from pipelines.footage.timeline import Footage
 from tracker import Tracker
 from tracker.segmentation import segment
 

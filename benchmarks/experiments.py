@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.data import CHECKOUT
 from benchmarks.tables import table
-from pipelines.config import load_settings
+from pipelines.config.loading import load_settings
 from pipelines.stills.drawing import draw_evolving, draw_overlay
 from tracker.picture_results import Segmentation
 from tracker.segmentation import segment

@@ -28,6 +28,8 @@ from benchmarks.scenes import Scene, Walker, crowd
 from benchmarks.sequences import sequence
 from benchmarks.tables import table
 from benchmarks.timing import SNAKETRACK, measure, run
+from pipelines.config.settings import Settings
+from pipelines.footage.picture import Picture, Size
 from pipelines.formats.reader import open_run
 from pipelines.live.cameras import Camera, load_cameras
 from pipelines.live.feeds import Feed, feed_for
@@ -35,9 +37,7 @@ from pipelines.live.monitor import Monitor
 from pipelines.live.session import watch
 from pipelines.live.source import Source
 from pipelines.live.watcher import Outputs, Watcher
-from pipelines.settings import Settings
-from pipelines.stream import Result
-from pipelines.video.picture import Picture, Size
+from pipelines.stream.tracking import Result
 
 FPS = 25
 

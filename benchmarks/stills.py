@@ -15,7 +15,7 @@ from scipy.optimize import linear_sum_assignment
 from benchmarks.data import data_folder
 from benchmarks.objects import photographs
 from benchmarks.tables import table
-from pipelines.config import load_settings
+from pipelines.config.loading import load_settings
 from tracker.contours.cold_start import find_contours
 from tracker.contours.settings import SegmentSettings
 

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 from tracker.lazy import offer
 
 if TYPE_CHECKING:
-    from pipelines.config import load_settings as load_settings
+    from pipelines.config.loading import load_settings as load_settings
+    from pipelines.config.settings import Settings as Settings
     from pipelines.formats.reader import open_run as open_run
-    from pipelines.settings import Settings as Settings
 else:  # keeps `--help` quick
     __all__, __getattr__ = offer(
-        __name__, Settings="settings", load_settings="config", open_run="formats.reader"
+        __name__, Settings="config.settings", load_settings="config.loading", open_run="formats.reader"
     )

@@ -9,7 +9,7 @@ from typing import Any, cast
 import click
 
 from pipelines.errors import Failure, explain
-from pipelines.startup import tune_process
+from pipelines.runtime.startup import tune_process
 
 COMMANDS = ("track", "demo", "live", "segment", "batch", "export", "report", "render", "review")
 

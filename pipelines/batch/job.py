@@ -8,14 +8,14 @@ from typing import Literal, TypeAlias
 
 from msgspec.structs import replace
 
-from pipelines.config import restore_settings
+from pipelines.config.loading import restore_settings
+from pipelines.config.settings import Settings
 from pipelines.errors import Failure, explain
 from pipelines.formats import layout
 from pipelines.formats.documents import load_document
 from pipelines.formats.manifest import Manifest, Source
 from pipelines.formats.reader import open_run
-from pipelines.settings import Settings
-from pipelines.web.report.findings import Findings, count_run
+from pipelines.report.findings import Findings, count_run
 
 Figures: TypeAlias = dict[str, str | int | float]
 
@@ -90,7 +90,7 @@ def _bearing_on_runs(settings: Settings) -> Settings:
 def _track(job: Job) -> tuple[str, ...]:
     """Returns the warnings. Earlier results stay until the new ones are whole, and run.json moves last."""
     # Slow to load, and a second run may not need it.
-    from pipelines.track_files import TrackOptions, track_files
+    from pipelines.stream.track_files import TrackOptions, track_files
 
     with TemporaryDirectory(dir=job.drafts, ignore_cleanup_errors=True) as temporary:
         options = TrackOptions(video=job.video, online=job.online, fps=job.fps)

@@ -13,13 +13,13 @@ from pipelines.batch.archive import Archive, survey
 from pipelines.batch.cluster import Cluster
 from pipelines.batch.job import Job, Outcome, process
 from pipelines.batch.local import Processes, usable_cores
+from pipelines.config.settings import Settings
 from pipelines.errors import Failure, Misuse
-from pipelines.folders import new_folder
+from pipelines.formats.folders import new_folder
 from pipelines.formats.layout import writing
 from pipelines.formats.spreadsheet import write_table
-from pipelines.progress import Progress
-from pipelines.settings import Settings
-from pipelines.summary import plural
+from pipelines.runtime.progress import Progress
+from pipelines.stream.summary import plural
 
 SUMMARY = "summary.csv"
 

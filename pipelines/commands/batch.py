@@ -47,9 +47,9 @@ def batch(
     Run again with the same -o, it does only what is unfinished or has changed.
     """
     from pipelines.batch.run import BatchOptions, run_batch
-    from pipelines.config import load_settings
-    from pipelines.progress import Progress
-    from pipelines.signals import stop_requests
+    from pipelines.config.loading import load_settings
+    from pipelines.runtime.progress import Progress
+    from pipelines.runtime.signals import stop_requests
 
     if options["scheduler"] is not None and options["workers"] is not None:
         raise Misuse(

@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-from pipelines.bundled import bundled
 from pipelines.commands.options import (
     output_option,
     overwrite_option,
@@ -13,6 +12,7 @@ from pipelines.commands.options import (
     settings_options,
 )
 from pipelines.commands.track import track
+from pipelines.config.bundled import bundled
 
 
 @click.command()

@@ -61,7 +61,7 @@ def export(
     from pipelines.formats.exports.destination import destination_at
     from pipelines.formats.exports.selection import Selection, pick_frames
     from pipelines.formats.reader import open_run
-    from pipelines.summary import plural
+    from pipelines.stream.summary import plural
 
     if last is not None and last < first:
         raise Misuse(f"--last {last} comes before --first {first}")

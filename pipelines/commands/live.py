@@ -74,13 +74,13 @@ def live(
     """
     import logging
 
-    from pipelines.folders import new_folder
+    from pipelines.formats.folders import new_folder
     from pipelines.live.cameras import load_cameras
     from pipelines.live.feeds import feed_for
     from pipelines.live.printer import EventPrinter
     from pipelines.live.session import watch
     from pipelines.live.watcher import Outputs, Watcher
-    from pipelines.signals import stop_requests
+    from pipelines.runtime.signals import stop_requests
 
     if len(sources) > 1:
         raise Misuse("live takes one SOURCE; list several cameras in a YAML file")

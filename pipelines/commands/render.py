@@ -36,12 +36,12 @@ def render(
 
     The run's own settings apply, lines and zones included, unless --config or --set changes them.
     """
+    from pipelines.drawing.render import RenderOptions, render_run
     from pipelines.formats.layout import RENDERED
     from pipelines.formats.reader import open_run
     from pipelines.formats.scene_file import SCENE_FILE, settings_of
-    from pipelines.progress import Progress
-    from pipelines.render_run import RenderOptions, render_run
-    from pipelines.summary import plural
+    from pipelines.runtime.progress import Progress
+    from pipelines.stream.summary import plural
 
     if layers is not None:
         overrides += (f"video.layers=[{'' if layers == 'none' else layers}]",)

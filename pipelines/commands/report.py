@@ -34,10 +34,10 @@ def report(
     from pipelines.formats.layout import REPORT
     from pipelines.formats.reader import open_run
     from pipelines.formats.scene_file import SCENE_FILE
-    from pipelines.summary import plural
-    from pipelines.web.report.files import write_report
-    from pipelines.web.report.findings import count_run
-    from pipelines.web.report.wording import people
+    from pipelines.report.files import write_report
+    from pipelines.report.findings import count_run
+    from pipelines.report.wording import people
+    from pipelines.stream.summary import plural
 
     findings = count_run(open_run(folder), configs, overrides)
     kept = write_report(findings, title=title, start_clock=start_clock, photos=photos, overwrite=overwrite)

@@ -37,15 +37,15 @@ def segment(
 
     The presets nuclei, bacteria, blood and plates suit those pictures; paper is the method as published.
     """
-    from pipelines.config import load_settings
+    from pipelines.config.loading import load_settings
 
     if options["mask"] and options["method"] == "contours":
         raise Misuse("--mask needs --method particles or --method geometric")
     settings = load_settings(*configs, overrides=overrides)
 
-    from pipelines.progress import Progress
+    from pipelines.runtime.progress import Progress
     from pipelines.stills.job import Job
-    from pipelines.summary import plural
+    from pipelines.stream.summary import plural
 
     job = Job(settings, progress=Progress(quiet), **options)
     paths = list(dict.fromkeys(images))

@@ -78,15 +78,15 @@ def track(
 
     Several inputs, such as a recorder's consecutive chunks, are one timeline in the order given.
     """
-    from pipelines.config import load_settings
-    from pipelines.signals import stop_requests
+    from pipelines.config.loading import load_settings
+    from pipelines.runtime.signals import stop_requests
 
     if options["end"] is not None and options["end"] <= (options["start"] or 0):
         raise Misuse("--end must be later than --start")
     settings = load_settings(*configs, overrides=with_refinement(overrides, refine))
 
-    from pipelines.progress import Progress
-    from pipelines.track_files import TrackOptions, track_files
+    from pipelines.runtime.progress import Progress
+    from pipelines.stream.track_files import TrackOptions, track_files
 
     with stop_requests() as stop, Progress(quiet) as progress:
         chosen = TrackOptions(video=not no_video, **options)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import yaml
 
-from pipelines.config import Changes, load_settings, read_config, restore_settings
+from pipelines.config.loading import Changes, load_settings, read_config, restore_settings
+from pipelines.config.settings import Settings
 from pipelines.formats.layout import replacing
 from pipelines.formats.reader import Run
-from pipelines.settings import Settings
 
 SCENE_FILE = "scene.yaml"
 _SCENE_KEYS = ("lines", "zones", "exclude")

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipelines.config import Changes, apply_changes, load_settings, read_config, read_override
+from pipelines.config.loading import Changes, apply_changes, load_settings, read_config, read_override
+from pipelines.config.settings import Settings
 from pipelines.errors import Failure, Misuse
 from pipelines.live.source import Source
-from pipelines.settings import Settings
 
 _FOLDER_NAME = re.compile(r"\w([\w .-]{0,58}\w)?")
 

@@ -15,10 +15,10 @@ from av.container import InputContainer
 from av.format import Flags
 
 from pipelines.errors import Failure
+from pipelines.footage.decoding import Packet
+from pipelines.footage.files import ANY_TAGS
 from pipelines.live.settings import LiveSettings
 from pipelines.live.source import Source
-from pipelines.video.decoding import Packet
-from pipelines.video.files import ANY_TAGS
 
 LONGEST_ATTEMPT = 5.0
 CLOSED = "the camera closed the connection"

@@ -6,7 +6,7 @@ from collections import deque
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from pipelines.video.picture import Picture
+from pipelines.footage.picture import Picture
 
 PATIENCE = 0.2
 """Seconds that a picture may wait. Networks deliver in bursts, and a burst is no reason to drop any."""

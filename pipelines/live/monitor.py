@@ -6,8 +6,8 @@ from collections import deque
 from datetime import datetime
 from typing import Any, Literal, TypeAlias
 
-from pipelines.stream import Result
-from pipelines.video.picture import Picture
+from pipelines.footage.picture import Picture
+from pipelines.stream.tracking import Result
 from tracker.results import Event
 
 State: TypeAlias = Literal["connecting", "watching", "stuck", "lost", "ended", "failed"]

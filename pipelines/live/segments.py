@@ -9,18 +9,18 @@ from typing import Any, Self
 
 import msgspec
 
+from pipelines.drawing.overlay import Overlay
+from pipelines.drawing.writer import VideoShape
+from pipelines.footage.files import ASSUMED_RATE
+from pipelines.footage.picture import Picture
 from pipelines.formats.manifest import Manifest, Source
 from pipelines.live.cameras import Camera
 from pipelines.live.feeds import Feed
 from pipelines.live.folder import LiveFolder
 from pipelines.live.source import HIDDEN
-from pipelines.recording import Recording
-from pipelines.stream import Result, Stream
-from pipelines.threads import Worker
-from pipelines.video.files import ASSUMED_RATE
-from pipelines.video.overlay import Overlay
-from pipelines.video.picture import Picture
-from pipelines.video.writer import VideoShape
+from pipelines.runtime.threads import Worker
+from pipelines.stream.recording import Recording
+from pipelines.stream.tracking import Result, Stream
 from tracker.results import Event
 
 _PRUNING_SECONDS = 600.0

@@ -8,16 +8,16 @@ from contextlib import closing
 
 from msgspec.structs import replace
 
-from pipelines.bundled import bundled
+from pipelines.config.bundled import bundled
+from pipelines.config.settings import Settings
+from pipelines.drawing.overlay import Overlay
 from pipelines.errors import Failure
+from pipelines.footage.timeline import Footage
 from pipelines.live.connection import LONGEST_ATTEMPT
 from pipelines.live.watcher import Watcher
-from pipelines.loading import loading_tracker
-from pipelines.settings import Settings
-from pipelines.stream import Stream
-from pipelines.summary import plural
-from pipelines.video.footage import Footage
-from pipelines.video.overlay import Overlay
+from pipelines.runtime.loading import loading_tracker
+from pipelines.stream.summary import plural
+from pipelines.stream.tracking import Stream
 
 log = logging.getLogger(__name__)
 

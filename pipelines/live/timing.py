@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from math import inf
 
-from pipelines.video.clock import LEAST_STEP
+from pipelines.footage.clock import LEAST_STEP
 
 _JUMP = 1.0
 """Seconds by which timestamps must stray before they are tied to our clock anew."""

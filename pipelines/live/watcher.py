@@ -17,7 +17,7 @@ from pipelines.live.inbox import Arrival, End, Outage
 from pipelines.live.monitor import Monitor
 from pipelines.live.segments import Segments
 from pipelines.live.timing import wall_clock
-from pipelines.stream import Stream
+from pipelines.stream.tracking import Stream
 from tracker.results import Event
 
 log = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import cv2
 import numpy as np
 
-from pipelines.video.colours import Colour, colour_of
+from pipelines.drawing.colours import Colour, colour_of
 from tracker.arrays import Bytes, Floats
 from tracker.picture_results import Segmentation
 

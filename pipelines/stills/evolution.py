@@ -6,10 +6,10 @@ from pathlib import Path
 
 import av
 
+from pipelines.drawing.settings import VideoSettings
+from pipelines.drawing.writer import VideoShape, VideoWriter
+from pipelines.footage.picture import Conformer, Picture
 from pipelines.stills.drawing import canvas_of, draw_evolving, draw_overlay
-from pipelines.video.picture import Conformer, Picture
-from pipelines.video.settings import VideoSettings
-from pipelines.video.writer import VideoShape, VideoWriter
 from tracker.arrays import Bytes, Ring
 from tracker.picture_results import Segmentation
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from pipelines.config.settings import Settings
 from pipelines.errors import Failure
-from pipelines.folders import new_folder
+from pipelines.formats.folders import new_folder
 from pipelines.formats.layout import check_free, replacing, writing
-from pipelines.progress import Progress
-from pipelines.settings import Settings
+from pipelines.runtime.progress import Progress
 from pipelines.stills.evolution import EvolutionVideo
 from pipelines.stills.outputs import Outputs, distinct_stems, write_results
 from pipelines.stills.reading import read_still

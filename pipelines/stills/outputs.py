@@ -10,10 +10,10 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from pipelines.config.settings import Settings
 from pipelines.errors import Failure
 from pipelines.formats.documents import FORMAT_VERSION
 from pipelines.formats.layout import replacing
-from pipelines.settings import Settings
 from pipelines.stills.drawing import draw_overlay
 from tracker.arrays import Bytes, Floats
 from tracker.picture_results import Contour, Segmentation

@@ -11,7 +11,7 @@ from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
 from PIL.ExifTags import Base as Tag
 
 from pipelines.errors import Failure
-from pipelines.video.picture import MOST_PIXELS, check_size
+from pipelines.footage.picture import MOST_PIXELS, check_size
 
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF", "PPM", "JPEG2000", "AVIF")
 """Pillow knows more, but hands some of them to other programs."""

@@ -8,8 +8,8 @@ import msgspec
 from aiohttp import web
 from av.video.reformatter import VideoReformatter
 
+from pipelines.footage.picture import Picture
 from pipelines.live.monitor import Monitor
-from pipelines.video.picture import Picture
 from pipelines.web.server import page
 
 _WIDTHS = (480, 640, 960, 1280, 1920)

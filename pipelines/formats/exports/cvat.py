@@ -24,7 +24,7 @@ from pipelines.formats.exports.selection import Selection
 from pipelines.formats.exports.shapes import join_rings, signed_area
 from pipelines.formats.manifest import Manifest
 from pipelines.formats.rows import Row
-from pipelines.threads import Worker
+from pipelines.runtime.threads import Worker
 from tracker.arrays import Indices, Ring
 from tracker.kernel import is_compiled
 from tracker.raster import runs

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import cycle
 
-from pipelines.threads import Worker
+from pipelines.runtime.threads import Worker
 
 _MOST = 4
 """More would only wait for the one thread that feeds them."""

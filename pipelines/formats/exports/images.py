@@ -13,10 +13,10 @@ from pipelines.formats.exports.destination import Destination
 from pipelines.formats.exports.encoders import encoders
 from pipelines.formats.exports.selection import Selection
 from pipelines.formats.rows import Row
-from pipelines.threads import read_ahead
+from pipelines.runtime.threads import read_ahead
 
 if TYPE_CHECKING:
-    from pipelines.video.picture import Picture
+    from pipelines.footage.picture import Picture
 
 IMAGE_FILES = r"images/\d{6,}\.jpg"
 
@@ -36,7 +36,7 @@ def rows_with_images(
     if names is None:
         yield selection.rows()
         return
-    from pipelines.video.replay import Replay  # an export without images needn't load the codecs
+    from pipelines.footage.replay import Replay  # an export without images needn't load the codecs
 
     frames = selection.frames
     footage = Replay(selection.run, selection.moved_to).pictures(frames[0], frames[-1] + 1)

@@ -11,7 +11,7 @@ from pipelines.errors import Failure
 from pipelines.formats.exports import DEFAULT_LABEL, DEFAULT_MEAN_IOU
 from pipelines.formats.reader import Boxes, Run
 from pipelines.formats.rows import Row
-from pipelines.progress import Progress
+from pipelines.runtime.progress import Progress
 
 
 def pick_frames(run: Run, first: int = 0, last: int | None = None, stride: int = 1) -> range:

@@ -13,12 +13,12 @@ import cv2
 import numpy as np
 
 from pipelines.errors import Failure
+from pipelines.footage.picture import Picture
+from pipelines.footage.replay import Replay
+from pipelines.footage.timeline import Footage
 from pipelines.formats.layout import VIDEO
 from pipelines.formats.reader import Run
 from pipelines.formats.segment import Segment
-from pipelines.video.footage import Footage
-from pipelines.video.picture import Picture
-from pipelines.video.replay import Replay
 from pipelines.web.empty_scene import saved_scene
 from tracker.arrays import Bytes
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from pipelines.config import Changes
+from pipelines.config.loading import Changes
 from pipelines.errors import Failure
 from tracker.analytics.settings import enclosed_area, parse_lines, parse_zones
 from tracker.options import Point

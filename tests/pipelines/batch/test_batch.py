@@ -18,7 +18,7 @@ from pipelines.cli import main
 from pipelines.formats.corrections import Label
 from pipelines.formats.reader import open_run
 from tests.live import wait_for
-from tests.pipelines.web.report.runs import table
+from tests.pipelines.report.runs import table
 
 DOOR = ("--set", "lines.door=[[96, 0], [96, 144]]")
 BAD = "=bad.mp4"

@@ -19,7 +19,7 @@ from pipelines.live.feeds import feed_for
 from pipelines.live.inbox import Outage
 from pipelines.live.session import watch
 from pipelines.live.watcher import Outputs, Watcher
-from pipelines.stream import Stream
+from pipelines.stream.tracking import Stream
 from tests.live import frame_times, live_here, wait_for, whole_rows
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from pipelines.live.monitor import Monitor
-from pipelines.stream import Result
+from pipelines.stream.tracking import Result
 from tests.browser import open_page
 from tests.live import PASSWORD, live_here
 from tracker.results import Moment

@@ -6,7 +6,7 @@ import pytest
 from benchmarks.cold_start import count_errors, subtracted_frames
 from benchmarks.experiments import EXPERIMENTS, SEEDS
 from benchmarks.stills import match_objects, score
-from pipelines.config import load_settings
+from pipelines.config.loading import load_settings
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)

@@ -1,6 +1,6 @@
 import pytest
 
-from pipelines.config import load_settings
+from pipelines.config.loading import load_settings
 from pipelines.errors import Failure
 from pipelines.formats.corrections import Split
 from pipelines.formats.reader import open_run

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from pipelines.cli import main
-from pipelines.config import load_settings
+from pipelines.config.loading import load_settings
 from pipelines.formats.reader import open_run
 from tests.browser import open_page
 from tests.pipelines.web.review.staged import SIZE, served, stage, stage_live, walk

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 import pytest
 
+from pipelines.drawing.settings import VideoSettings
+from pipelines.drawing.writer import VideoWriter
 from pipelines.errors import Failure
+from pipelines.footage.timeline import Footage
 from pipelines.formats.layout import SCENE_PICTURE, VIDEO
 from pipelines.formats.reader import open_run
-from pipelines.video.footage import Footage
-from pipelines.video.settings import VideoSettings
-from pipelines.video.writer import VideoWriter
 from pipelines.web.review.pictures import Pictures
 from tests.pipelines.web.review.staged import stage, stage_live
 

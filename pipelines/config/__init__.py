@@ -1,0 +1,1 @@
+"""Settings: their classes, and how presets, files and `--set` change them."""

@@ -1,0 +1,22 @@
+"""Every setting of the application: the tracker's, and a section for each thing built on it."""
+
+import msgspec
+
+from pipelines.drawing.settings import VideoSettings
+from pipelines.live.settings import LiveSettings
+from tracker.analytics.settings import CountingSettings, Lines, Zones
+from tracker.contours.settings import SegmentSettings
+from tracker.settings import TrackerSettings
+
+
+class Settings(TrackerSettings, frozen=True):
+    """Times are in seconds, points in pixels of the upright source, and other lengths in object sizes."""
+
+    lines: Lines = msgspec.field(default_factory=dict)
+    """Counting lines, as {NAME: [[x, y], [x, y]]}."""
+    zones: Zones = msgspec.field(default_factory=dict)
+    """Zones for entries, occupancy and dwell, as {NAME: [[x, y], [x, y], [x, y], ...]}."""
+    counting: CountingSettings = CountingSettings()
+    video: VideoSettings = VideoSettings()
+    segment: SegmentSettings = SegmentSettings()
+    live: LiveSettings = LiveSettings()

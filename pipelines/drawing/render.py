@@ -1,0 +1,104 @@
+"""Drawing a run's video again from its saved tracks, with its corrections."""
+
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from pipelines.config.settings import Settings
+from pipelines.drawing.blur import Blur
+from pipelines.drawing.overlay import Overlay
+from pipelines.drawing.writer import VideoWriter
+from pipelines.errors import Failure
+from pipelines.footage.picture import Picture
+from pipelines.footage.replay import Replay
+from pipelines.formats import layout
+from pipelines.formats.reader import Boxes, Run
+from pipelines.formats.rows import Row
+from pipelines.runtime.progress import Progress
+from pipelines.runtime.threads import Worker, read_ahead
+from pipelines.stream.tracking import make_counter
+from tracker.arrays import Flags, Floats
+from tracker.results import Event, Moment
+
+LEAD_IN = 1.0
+"""Seconds that are kept before and after a stretch with people."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RenderOptions:
+    """The options of the `render` command."""
+
+    only_people: bool = False
+    blur: bool = False
+    moved_to: Sequence[Path] = ()
+    overwrite: bool = False
+
+
+def render_run(run: Run, path: Path, settings: Settings, options: RenderOptions, progress: Progress) -> int:
+    """Write the video to `path`, which appears only once it is whole. Returns the number of frames."""
+    replay = Replay(run, options.moved_to)
+    _check_destination(path, run, replay, options.overwrite)
+    counter = make_counter(settings, run.size)
+    boxes = run.boxes()
+    wanted = near_people(run.times, boxes) if options.only_people else np.ones(run.frame_count, bool)
+    if not wanted.any():
+        raise Failure(
+            f"there is nothing to render: {run.folder} has no {'tracks' if len(wanted) else 'frames'}"
+        )
+    overlay = Overlay(run.size, settings.video, counter, run.labels)
+    blur = Blur(boxes, run.times) if options.blur else None
+    leavers = boxes.leavers()
+
+    progress.begin("Rendering", int(wanted.sum()))
+    with (
+        layout.replacing(path) as draft,
+        VideoWriter(draft, replay.footage.shape, settings.video) as writer,
+        Worker("writer") as worker,
+        read_ahead(_wanted_frames(run, replay, wanted, settings.video.sound)) as frames,
+    ):
+        for row, picture in frames:
+            ends = (Event("track_ended", row.time, {"track": track}) for track in leavers.get(row.frame, ()))
+            counter.update(Moment(row.time, row.tracks, tuple(ends)))
+            if blur is not None:
+                blur.apply(picture, row)
+            overlay.draw(picture, row.tracks, counter.counts)
+            worker.do(partial(writer.write, picture))
+            progress.advance()
+    return int(wanted.sum())
+
+
+def near_people(times: Floats, boxes: Boxes) -> Flags:
+    """Which frames are within `LEAD_IN` of one that has a track."""
+    busy = times[np.unique(boxes.frame)]
+    near: Flags = np.searchsorted(busy, times - LEAD_IN) < np.searchsorted(busy, times + LEAD_IN, "right")
+    return near
+
+
+def _wanted_frames(run: Run, replay: Replay, wanted: Flags, sound: bool) -> Generator[tuple[Row, Picture]]:
+    """The rows and their pictures, whose times close up over what is left out."""
+    stretches = np.flatnonzero(np.diff(wanted, prepend=False, append=False)).reshape(-1, 2).tolist()
+    if not all(part.can_seek for part in replay.footage.parts):  # each jump would read from the beginning
+        stretches = [[stretches[0][0], stretches[-1][1]]]
+    left_out = np.concatenate([[0], np.cumsum(np.diff(run.times) * ~wanted[:-1])])
+    for start, stop in stretches:
+        with closing(replay.pictures(start, stop, sound=sound)) as pictures:
+            for row, picture in zip(run.rows(start, stop), pictures, strict=True):
+                if wanted[row.frame]:
+                    picture.shift(-float(left_out[row.frame]))
+                    yield row, picture
+
+
+def _check_destination(path: Path, run: Run, replay: Replay, overwrite: bool) -> None:
+    if path.suffix.lower() != ".mp4":
+        raise Failure(f"{path}: the video is an MP4, so its name must end in .mp4")
+    if not path.parent.is_dir():
+        raise Failure(f"{path.parent} is not a folder")
+    if path.exists():
+        if any(path.samefile(part.path) for part in replay.footage.parts):
+            raise Failure(f"{path} is the footage of {run.folder}: choose another path")
+        if not overwrite:
+            raise Failure(f"{path} exists: choose another path, or add --overwrite")

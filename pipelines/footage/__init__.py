@@ -1,0 +1,1 @@
+"""Reading footage, and the time of each picture."""

@@ -1,0 +1,43 @@
+"""The clean pictures of a stored run, read again from its source."""
+
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from pipelines.errors import Failure
+from pipelines.footage.picture import Picture, duplicate
+from pipelines.footage.timeline import Footage
+from pipelines.formats.reader import Run
+
+_SAME_FRAME = 0.0004
+"""Seconds within which two times are those of one frame."""
+
+
+class Replay:
+    """Making one fails at once if the run was live, or if its source has moved or changed."""
+
+    def __init__(self, run: Run, moved_to: Sequence[Path] = ()) -> None:
+        self._run = run
+        sources = run.manifest.find_sources(run.folder, moved_to)
+        self.footage = Footage(sources, run.manifest.forced_frame_rate)
+
+    def pictures(self, start: int = 0, stop: int | None = None, *, sound: bool = False) -> Generator[Picture]:
+        """Exactly one picture for each frame of `run.rows(start, stop)`. It seeks to the first."""
+        times = self._run.times[start:stop].tolist()
+        if not times:
+            return
+        with closing(self.footage.pictures(times[0] - _SAME_FRAME, sound=sound)) as pictures:
+            ahead: Picture | None = None
+            for time in times:
+                # Matched by time, because another decoder may rescue other frames from a damaged file.
+                if ahead is None or ahead.time < time - _SAME_FRAME:
+                    ahead = next(
+                        (picture for picture in pictures if picture.time >= time - _SAME_FRAME), None
+                    )
+                if ahead is None:
+                    raise Failure(f"the footage of {self._run.folder} ends before its frame at {time:.2f} s")
+                if ahead.time > time + _SAME_FRAME:
+                    yield Picture(duplicate(ahead.pixels), time, damaged=True)
+                else:
+                    picture, ahead = ahead, None
+                    yield picture

@@ -1,0 +1,1 @@
+"""The commented reference of every setting."""

@@ -1,0 +1,1 @@
+"""The process itself: threads, signals, progress and compiling."""

@@ -1,0 +1,106 @@
+"""The writing half of the stream: results into a run folder, and pictures to a thread of their own."""
+
+import operator
+from collections.abc import Callable
+from contextlib import ExitStack
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING, Self
+
+import cv2
+
+from pipelines.drawing.settings import VideoSettings
+from pipelines.drawing.writer import VideoShape, VideoWriter
+from pipelines.footage.picture import Picture
+from pipelines.formats import layout
+from pipelines.formats.manifest import Manifest
+from pipelines.formats.writer import RunWriter
+from pipelines.runtime.threads import QUEUE_LENGTH, Worker
+from pipelines.stream.tracking import Result
+from tracker.results import Event
+
+if TYPE_CHECKING:
+    from pipelines.drawing.overlay import Overlay
+    from tracker import Tracker
+
+
+class Recording:
+    """One run folder being written: a whole run of files, or one segment of a camera.
+
+    Leaving the block finishes every file, but only `finish` marks the run as finished.
+    A failure to write is raised by the next call.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        manifest: Manifest,
+        *,
+        overlay: "Overlay | None" = None,
+        video: tuple[VideoShape, VideoSettings] | None = None,
+        show: Callable[[Picture], None] | None = None,
+        overwrite: bool = False,
+    ) -> None:
+        """Each picture is drawn on by `overlay`, encoded if there is a `video`, and given to `show`."""
+        self.folder = folder
+        self._overlay, self._show = overlay, show
+        with ExitStack() as opened:
+            self._run = opened.enter_context(RunWriter(folder, manifest, overwrite))
+            self._writing = opened.enter_context(ExitStack())
+            self._video = video and self._writing.enter_context(VideoWriter(folder / layout.VIDEO, *video))
+            # Rows and drawing hold the GIL, so a thread gains them nothing. But a camera can't wait for them,
+            # and then each picture is three jobs.
+            worker = Worker("writer", 3 * QUEUE_LENGTH if manifest.live else QUEUE_LENGTH)
+            self._worker = self._writing.enter_context(worker)
+            self._do: Callable[[Callable[[], object]], object] = worker.do if manifest.live else operator.call
+            self._opened = opened.pop_all()
+        self.manifest = self._run.manifest
+        """The caller counts dropped and damaged frames here."""
+
+    def write(self, result: Result) -> None:
+        self._do(partial(self._run.write, result.moment, result.clock))
+        if (picture := result.picture) is None:
+            return
+        if self._overlay is not None:
+            self._do(partial(self._overlay.draw, picture, result.moment.tracks, result.counts))
+        self._worker.do(partial(self._film, picture))
+
+    def write_event(self, event: Event, clock: datetime | None = None) -> None:
+        """Record an event that belongs to no frame."""
+        self._do(partial(self._run.write_event, event, clock))
+
+    def save_scene(self, tracker: "Tracker") -> None:
+        """Keep what the tracker has learned so far, and its picture of the empty scene."""
+        self.manifest.learned = tracker.learned()
+        image = tracker.background_image()
+
+        def save() -> None:
+            with layout.replacing(self.folder / layout.SCENE_PICTURE) as draft:
+                draft.write_bytes(cv2.imencode(".jpg", image)[1].tobytes())
+            self._run.save_manifest()
+
+        self._do(save)
+
+    def finish(self) -> None:
+        """Wait for all to be written, and mark the run as finished."""
+        self._writing.close()
+        self._run.finish()
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, failure: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self._opened.__exit__(kind, failure, trace)
+
+    def _film(self, picture: Picture) -> None:
+        if self._video is not None:
+            self._video.write(picture)
+        if self._show is not None:
+            self._show(picture)

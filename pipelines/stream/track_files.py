@@ -1,0 +1,150 @@
+"""The main job: recorded footage in, a run folder out."""
+
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import chain
+from pathlib import Path
+
+import msgspec
+
+from pipelines.config.settings import Settings
+from pipelines.drawing.diagnostics import Diagnostics
+from pipelines.errors import Failure
+from pipelines.footage.files import Losses
+from pipelines.footage.timeline import Footage
+from pipelines.formats import layout
+from pipelines.formats.folders import new_folder
+from pipelines.formats.manifest import Manifest, Source
+from pipelines.runtime.progress import Progress
+from pipelines.runtime.threads import Item, read_ahead
+from pipelines.stream.look_ahead import open_stream
+from pipelines.stream.recording import Recording
+from pipelines.stream.summary import Summary
+from pipelines.stream.tracking import Result, Stream, make_counter
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TrackOptions:
+    """The options of the `track` command."""
+
+    video: bool = True
+    online: bool = False
+    fps: float | None = None
+    start: float | None = None
+    end: float | None = None
+    start_clock: datetime | None = None
+    diagnose: bool = False
+    overwrite: bool = False
+
+
+def track_files(
+    inputs: Sequence[Path],
+    folder: Path | None,
+    settings: Settings,
+    options: TrackOptions | None = None,
+    *,
+    stop: threading.Event | None = None,
+    progress: Progress | None = None,
+) -> Summary:
+    """Track the inputs as one timeline into `folder`, or into a new one under runs/.
+
+    Nothing is written or replaced until every input has given a picture. Once `stop` is set, the files are
+    finished properly and the run is left marked as unfinished.
+    """
+    began = time.monotonic()
+    options, stop, progress = options or TrackOptions(), stop or threading.Event(), progress or Progress(True)
+    if folder is not None:
+        layout.check_free(folder, options.overwrite)
+    footage = Footage(inputs, options.fps, options.start_clock)
+    make_counter(settings, footage.size)  # a line outside the picture is refused before any waiting
+    ahead = None if options.online else footage.pictures(options.start, options.end, skim=True)
+    stream = open_stream(ahead, footage.size, settings, options.video, stop, progress)
+    if stop.is_set():
+        raise Failure("stopped before the first frame; nothing was written")
+
+    with ExitStack() as stack:
+        losses, sound = Losses(), options.video and settings.video.sound
+        reading = footage.pictures(options.start, options.end, sound=sound, losses=losses)
+        prepared = (stream.prepare(picture) for picture in stack.enter_context(closing(reading)))
+        pictures = _at_least_one(stack.enter_context(read_ahead(prepared)), inputs)
+        summary = Summary(folder or new_folder(inputs[0].resolve().stem))
+        recording = stack.enter_context(_recording(summary.folder, footage, stream, settings, options))
+        diagnostics = stack.enter_context(Diagnostics(summary.folder, footage.rate, settings.video))
+        progress.begin("Tracking", footage.expected_frames(options.start, options.end))
+        for picture, frame in pictures:
+            _record(stream.push(picture, frame), recording, summary)
+            summary.damaged += picture.damaged
+            if options.diagnose:
+                diagnostics.write(stream.tracker, picture.time)
+            progress.advance()
+            if stop.is_set():
+                break
+        else:
+            summary.finished = True
+            progress.complete()
+        _record(stream.finish(), recording, summary)
+        for event in stream.end_tracks():
+            recording.write_event(event)
+
+        summary.lost = losses.frames
+        recording.manifest.frames_dropped, recording.manifest.frames_damaged = summary.lost, summary.damaged
+        recording.save_scene(stream.tracker)
+        if summary.finished:
+            recording.finish()
+
+    summary.remarks = _remarks(footage, losses)
+    summary.scale, summary.counts = stream.tracker.describe_scale(), stream.counter.counts
+    summary.seconds_taken = time.monotonic() - began
+    return summary
+
+
+def _at_least_one(pictures: Iterator[Item], inputs: Sequence[Path]) -> Iterator[Item]:
+    first = next(pictures, None)
+    if first is None:
+        raise Failure(f"{inputs[-1]}: there are no frames in the range given by --start and --end")
+    return chain([first], pictures)
+
+
+def _recording(
+    folder: Path, footage: Footage, stream: Stream, settings: Settings, options: TrackOptions
+) -> Recording:
+    manifest = Manifest(
+        sources=tuple(Source.of(part.path) for part in footage.parts),
+        size=footage.size,
+        frame_rate=float(footage.rate),
+        forced_frame_rate=options.fps,
+        start=options.start,
+        end=options.end,
+        start_clock=footage.began,
+        online=options.online,
+        settings=msgspec.to_builtins(settings),
+    )
+    if not options.video:
+        return Recording(folder, manifest, overwrite=options.overwrite)
+    from pipelines.drawing.overlay import Overlay  # brings numba, which `open_stream` loads in the background
+
+    overlay = Overlay(footage.size, settings.video, stream.counter)
+    video = footage.shape, settings.video
+    return Recording(folder, manifest, overlay=overlay, video=video, overwrite=options.overwrite)
+
+
+def _record(results: Iterable[Result], recording: Recording, summary: Summary) -> None:
+    for result in results:
+        recording.write(result)
+        summary.add(result.moment)
+
+
+def _remarks(footage: Footage, losses: Losses) -> list[str]:
+    remarks = [f"{path} ends early: it is cut off or damaged." for path in sorted(losses.cut_short)]
+    if untimed := next((part for part in footage.parts if part.rate_is_assumed), None):
+        rate = f"{float(untimed.rate):.5g}"
+        remarks.append(
+            f"{untimed.path} has no timestamps, so {rate} fps was assumed. --fps sets another rate."
+        )
+    if any(part.size != footage.size for part in footage.parts):
+        remarks.append("The inputs differ in size, so all were scaled to {}×{}.".format(*footage.size))
+    return remarks

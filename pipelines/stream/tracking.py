@@ -1,0 +1,72 @@
+"""The tracking half of the stream, the same for files and cameras: pictures in, final results out."""
+
+from collections import deque
+from dataclasses import dataclass
+from datetime import datetime
+
+from pipelines.config.settings import Settings
+from pipelines.errors import Failure
+from pipelines.footage.picture import Picture, Size
+from tracker.analytics.counter import Counter, Counts
+from tracker.frame import Frame
+from tracker.picture import Canvas
+from tracker.results import Event, Moment
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """All that is known of one frame. Nothing in it changes any more, so it may go to another thread."""
+
+    moment: Moment
+    counts: Counts
+    clock: datetime | None
+    picture: Picture | None
+
+
+def make_counter(settings: Settings, size: Size) -> Counter:
+    """The counter of the settings' lines and zones, or a failure that names one outside the picture."""
+    try:
+        return Counter(settings.lines, settings.zones, size, settings.counting)
+    except ValueError as error:
+        raise Failure(str(error)) from None
+
+
+class Stream:
+    """The tracker, its hindsight and the counting. Each picture waits here until its result is final."""
+
+    def __init__(
+        self, settings: Settings, size: Size, *, online: bool, keep_pictures: bool = True, first_id: int = 1
+    ) -> None:
+        self.counter = make_counter(settings, size)
+        from tracker import Hindsight, Tracker  # slow to load, so only once the settings have passed
+
+        self.tracker = Tracker(settings)
+        self.hindsight = (
+            Hindsight(self.tracker, lag=0, first_id=first_id)
+            if online
+            else Hindsight(self.tracker, first_id=first_id)
+        )
+        self._canvas = Canvas(size, settings.working_pixels)
+        self._keep_pictures = keep_pictures
+        self._waiting: deque[tuple[datetime | None, Picture | None]] = deque()
+
+    def prepare(self, picture: Picture) -> tuple[Picture, Frame]:
+        """Do what can be done of `push` on any thread, and return its arguments."""
+        return picture, self._canvas.fitted(picture.frame)
+
+    def push(self, picture: Picture, frame: Frame | None = None) -> list[Result]:
+        """The results that are now final, in order. Online, that is this picture's."""
+        self._waiting.append((picture.clock, picture if self._keep_pictures else None))
+        moments = self.hindsight.update(frame or picture.frame, picture.time)
+        return [self._result(moment) for moment in moments]
+
+    def finish(self) -> list[Result]:
+        """The results that hindsight still held."""
+        return [self._result(moment) for moment in self.hindsight.finish()]
+
+    def end_tracks(self) -> list[Event]:
+        """After `finish`: the ends of the tracks and visits that no result was left to carry, as online."""
+        return [*self.hindsight.end_tracks(), *self.counter.finish()]
+
+    def _result(self, moment: Moment) -> Result:
+        return Result(self.counter.update(moment), self.counter.counts, *self._waiting.popleft())

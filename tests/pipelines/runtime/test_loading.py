@@ -1,0 +1,55 @@
+"""Loading the tracker. Each test needs a process in which nothing is imported or compiled yet."""
+
+import subprocess
+import sys
+from textwrap import dedent
+
+from benchmarks.data import CHECKOUT
+
+
+def run(program):
+    return subprocess.run(
+        [sys.executable, "-c", dedent(program)], cwd=CHECKOUT, capture_output=True, text=True
+    )
+
+
+def test_scipy_is_left_unloaded_and_still_works_for_whoever_wants_it():
+    done = run("""
+        import sys
+        from pipelines.runtime.loading import loading_tracker
+
+        with loading_tracker(print):
+            pass
+        assert "filterpy.kalman" in sys.modules
+        assert not {"scipy.stats", "scipy.linalg", "scipy.ndimage"} & set(sys.modules)
+
+        import numpy as np
+        from filterpy.kalman import KalmanFilter, MerweScaledSigmaPoints
+
+        single = KalmanFilter(1, 1)
+        single.H[:] = 1
+        single.update(0.0)
+        assert np.isclose(single.likelihood, (4 * np.pi) ** -0.5)
+        points = MerweScaledSigmaPoints(1, 1, 2, 0).sigma_points(np.zeros(1), np.array([[4.0]]))
+        assert np.allclose(points.ravel(), [0, 2, -2])
+    """)
+    assert done.returncode == 0, done.stderr
+
+
+def test_precompiling_compiles_the_very_kernels_that_a_run_calls(tmp_path):
+    done = run(f"""
+        from pathlib import Path
+        from pipelines.runtime import precompile
+        from pipelines.config.settings import Settings
+        from pipelines.stream.track_files import track_files
+        from pipelines.drawing.lines import draw_lines
+        from tracker.contours import cem
+        from tracker.tracking import occlusion
+
+        kernels = cem._link, cem.sweep, cem.sweep_poses, occlusion._join_arcs, draw_lines
+        precompile.precompile()
+        assert all(kernel.signatures for kernel in kernels)
+        track_files([Path("videos/sample.mp4")], Path({str(tmp_path)!r}), Settings())
+        assert all(len(kernel.signatures) == 1 for kernel in kernels)
+    """)
+    assert done.returncode == 0, done.stderr
