@@ -13,25 +13,17 @@ def run(program):
     )
 
 
-def test_scipy_is_left_unloaded_and_still_works_for_whoever_wants_it():
+def test_other_threads_find_scipy_and_the_interpreter_as_they_are_while_the_tracker_loads():
     done = run("""
         import sys
         from pipelines.runtime.loading import loading_tracker
 
+        interval = sys.getswitchinterval()
         with loading_tracker(print):
-            pass
-        assert "filterpy.kalman" in sys.modules
-        assert not {"scipy.stats", "scipy.linalg", "scipy.ndimage"} & set(sys.modules)
+            import scipy.linalg
 
-        import numpy as np
-        from filterpy.kalman import KalmanFilter, MerweScaledSigmaPoints
-
-        single = KalmanFilter(1, 1)
-        single.H[:] = 1
-        single.update(0.0)
-        assert np.isclose(single.likelihood, (4 * np.pi) ** -0.5)
-        points = MerweScaledSigmaPoints(1, 1, 2, 0).sigma_points(np.zeros(1), np.array([[4.0]]))
-        assert np.allclose(points.ravel(), [0, 2, -2])
+            assert issubclass(scipy.linalg.LinAlgError, Exception)
+            assert sys.getswitchinterval() == interval
     """)
     assert done.returncode == 0, done.stderr
 
