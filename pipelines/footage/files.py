@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from fractions import Fraction
 from itertools import count
 from pathlib import Path
@@ -22,6 +22,7 @@ from pipelines.errors import Failure
 from pipelines.footage.clock import Clock
 from pipelines.footage.decoding import Decoder, Packet, main_video
 from pipelines.footage.picture import Conformer, Picture, Size, Sound, check_size, quarter_turns
+from pipelines.footage.start_time import recorded_start, start_of
 
 ASSUMED_RATE = Fraction(25)
 DECODING_THREADS = min(os.cpu_count() or 1, 4)
@@ -51,10 +52,12 @@ class VideoFile:
 
     def __init__(self, path: Path, fps: Fraction | None = None) -> None:
         self.path = path
+        self.remarks: list[str] = []
+        """Sentences for the summary, on what was chosen for the user."""
         with _open(path) as container:
             reading = _Reading(path, container, Losses())
             check_size((reading.video.codec_context.width, reading.video.codec_context.height), str(path))
-            traits = {flag for flag in Flags if container.format.flags & cast(int, flag.value)}
+            traits = {flag for flag in Flags if container.format.flags & int(flag.value)}
             self.rate = fps or nominal_rate(reading.video)
             self.rate_is_assumed = fps is None and Flags.no_timestamps in traits
             self._is_timed = fps is None and not self.rate_is_assumed
@@ -71,7 +74,7 @@ class VideoFile:
             aspect = as_fraction(reading.video.sample_aspect_ratio) or Fraction(1)
             self.aspect = 1 / aspect if quarter_turns(first) % 2 else aspect
 
-            self.began = _creation_time(container)
+            self.began, self.began_from = start_of(path, recorded_start(container, reading.video))
             self.has_sound = self._is_timed and reading.sound_stream() is not None
             self.can_seek = self._is_timed and Flags.ts_discont not in traits
             self._length = reading.stated_length() if self.can_seek else 0.0
@@ -166,7 +169,7 @@ class _Reading:
             if stream not in streams:
                 stream.discard = Discard.all
         try:
-            for packet in self._container.demux(streams):
+            for packet in self._container.demux(tuple(streams)):
                 if packet.size:
                     if self._numbers is not None:
                         packet.dts = next(self._numbers)
@@ -246,12 +249,3 @@ def nominal_rate(stream: Any) -> Fraction:
 def as_fraction(rational: Any) -> Fraction | None:
     """PyAV's rationals differ in type from release to release. None if it is unknown."""
     return Fraction(rational.numerator, rational.denominator) if rational and rational.denominator else None
-
-
-def _creation_time(container: InputContainer) -> datetime | None:
-    try:
-        began = datetime.fromisoformat(container.metadata.get("creation_time", ""))
-    except ValueError:
-        return None
-    # A recorder whose clock was never set writes 1904, 1970 or 2000.
-    return began.replace(tzinfo=began.tzinfo or UTC) if 2000 < began.year < 3000 else None

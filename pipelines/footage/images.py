@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Generator
-from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
 from typing import cast
@@ -14,6 +13,7 @@ import numpy as np
 from pipelines.errors import Failure
 from pipelines.footage.files import ASSUMED_RATE, Losses
 from pipelines.footage.picture import Conformer, Picture, Size, check_size
+from pipelines.footage.start_time import start_of
 from pipelines.formats.manifest import IMAGE_SUFFIXES
 from tracker.arrays import Bytes
 
@@ -24,10 +24,12 @@ class ImageFolder:
     aspect = Fraction(1)
     can_seek = True
     has_sound = False
-    began: datetime | None = None
 
     def __init__(self, path: Path, fps: Fraction | None = None) -> None:
         self.path = path
+        self.began, self.began_from = start_of(path)
+        self.remarks: list[str] = []
+        """Sentences for the summary, on what was chosen for the user."""
         files = (file for file in path.iterdir() if not file.name.startswith("."))
         self._files = sorted((file for file in files if file.suffix.lower() in IMAGE_SUFFIXES), key=by_number)
         if not self._files:
