@@ -22,10 +22,10 @@ def block(track, left=0, top=4, state="observed"):
     return Track(track, (left, top, 10, 20), outline, 0.9, state)
 
 
-def write_run(folder, frames, **manifest):
+def write_run(folder, frames, overwrite=False, **manifest):
     """Store a list of tracks for each frame, at 10 frames a second."""
     manifest = {"sources": (Source("camera"),), "size": SIZE, **manifest}
-    with RunWriter(folder, Manifest(**manifest)) as run:
+    with RunWriter(folder, Manifest(**manifest), overwrite) as run:
         for frame, tracks in enumerate(frames):
             run.write(Moment(frame / 10, tuple(tracks)))
         run.finish()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pipelines.errors import Failure
-from pipelines.formats.layout import MANIFEST, RESULTS
+from pipelines.formats.layout import MANIFEST, WRITERS
 
 VIDEO_SUFFIXES = frozenset({
     ".264", ".265", ".3gp", ".asf", ".avi", ".dav", ".divx", ".dv", ".f4v", ".flv", ".h264", ".h265",
@@ -46,7 +46,7 @@ def survey(top: Path, output: Path | None) -> Archive:
         visited.add(here.resolve())
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(name for name in files if not name.startswith(".")):
-            if MANIFEST in files and name in RESULTS:
+            if MANIFEST in files and name in WRITERS:
                 continue
             if (suffix := Path(name).suffix.lower()) in VIDEO_SUFFIXES:
                 archive.recordings.append((here / name).relative_to(top))

@@ -1,5 +1,7 @@
 """The work on one recording. It is safe to run twice, and to kill at any point."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
@@ -14,8 +16,11 @@ from pipelines.errors import Failure, explain
 from pipelines.formats import layout
 from pipelines.formats.documents import load_document
 from pipelines.formats.manifest import Manifest, Source
+from pipelines.formats.ownership import Record
 from pipelines.formats.reader import open_run
+from pipelines.formats.writer import claim_run, set_review_aside
 from pipelines.report.findings import Findings, count_run
+from pipelines.stream.summary import set_aside_note
 
 Figures: TypeAlias = dict[str, str | int | float]
 
@@ -31,6 +36,7 @@ class Job:
     online: bool
     fps: float | None
     overwrite: bool
+    configs: tuple[Path, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,14 +54,9 @@ def process(job: Job) -> Outcome:
         if not job.drafts.is_dir():
             raise Failure(f"a worker can't see {job.drafts.parent}: it must be on shared storage")
         if not job.overwrite and _is_up_to_date(job):
-            return Outcome("skipped", _figures(count_run(open_run(job.folder))))
-        if not job.overwrite and (job.folder / layout.CORRECTIONS).exists():
-            raise Failure(
-                f"the file or the settings have changed, but {job.folder} has corrections: "
-                "move that folder away, or add --overwrite"
-            )
-        warnings = _track(job)
-        return Outcome("tracked", _figures(count_run(open_run(job.folder))), warnings)
+            return _outcome("skipped", job)
+        set_aside = _track(job)
+        return _outcome("tracked", job, *([set_aside_note(set_aside)] if set_aside else []))
     except Failure as failure:
         problem = failure.message
     except OSError as error:
@@ -65,17 +66,36 @@ def process(job: Job) -> Outcome:
     return Outcome("failed", notes=(problem.removeprefix(f"{job.source}: "),))
 
 
+def run_of_another_archive(jobs: Iterable[Job]) -> Path | None:
+    """One of the runs that these jobs would replace, if none of those is of its job's file or of a copy."""
+    clash = None
+    for job in jobs:
+        with suppress(Failure):  # its worker will say that the file can't be read
+            if (done := _earlier(job)) is not None:
+                is_in_place = [source.path for source in done.sources] == [str(job.source.resolve())]
+                if is_in_place or _has_same_footage(done, job):
+                    return None
+                clash = clash or job.folder
+    return clash
+
+
+def _earlier(job: Job) -> Manifest | None:
+    with suppress(Failure):
+        return load_document(job.folder / layout.MANIFEST, Manifest)
+    return None
+
+
+def _has_same_footage(done: Manifest, job: Job) -> bool:
+    return [source.fingerprint for source in done.sources] == [Source.of(job.source).fingerprint]
+
+
 def _is_up_to_date(job: Job) -> bool:
-    if not (job.folder / layout.MANIFEST).exists():
-        return False
-    try:
-        done = load_document(job.folder / layout.MANIFEST, Manifest)
-    except Failure:
-        return False
+    done = _earlier(job)
     return (
-        done.finished
+        done is not None
+        and done.finished
         and all((job.folder / name).exists() for name in (layout.TRACKS, *[layout.VIDEO] * job.video))
-        and [source.fingerprint for source in done.sources] == [Source.of(job.source).fingerprint]
+        and _has_same_footage(done, job)
         and (done.online, done.forced_frame_rate, done.start, done.end) == (job.online, job.fps, None, None)
         and _bearing_on_runs(restore_settings(done.settings)) == _bearing_on_runs(job.settings)
     )
@@ -87,26 +107,50 @@ def _bearing_on_runs(settings: Settings) -> Settings:
     return replace(settings, live=defaults.live, segment=defaults.segment)
 
 
-def _track(job: Job) -> tuple[str, ...]:
-    """Returns the warnings. Earlier results stay until the new ones are whole, and run.json moves last."""
+def _track(job: Job) -> Path | None:
+    """Earlier results stay until the new ones are whole. Returns where they went, if they were kept."""
     # Slow to load, and a second run may not need it.
+    from pipelines.stream.recording import videos_of
     from pipelines.stream.track_files import TrackOptions, track_files
 
+    claim = claim_run(job.folder, videos_of(job.video), overwrite=True, inputs=[job.source])
+    record = Record(job.folder)
+    claim.check(record)
+    _spare_later_work(record, job)
     with TemporaryDirectory(dir=job.drafts, ignore_cleanup_errors=True) as temporary:
         options = TrackOptions(video=job.video, online=job.online, fps=job.fps)
-        summary = track_files([job.source], Path(temporary), job.settings, options)
-        job.folder.mkdir(parents=True, exist_ok=True)
-        (job.folder / layout.MANIFEST).unlink(missing_ok=True)
-        layout.remove_results(job.folder)
-        for path in sorted(Path(temporary).iterdir(), key=lambda path: path.name == layout.MANIFEST):
-            path.replace(job.folder / path.name)
-    return tuple(summary.warnings())
+        track_files([job.source], Path(temporary), job.settings, options)
+        done = _earlier(job)
+        # The file that it was made from has been replaced, so the run could never be made again.
+        is_unique = not job.overwrite and done is not None and not _has_same_footage(done, job)
+        with claim, claim.publishing(Path(temporary)) as record:
+            _spare_later_work(record, job)
+            set_aside = set_review_aside(record, job.configs, whole=is_unique)
+            record.remove(claim.check(record))  # so that the earlier run.json never vouches for new tracks
+    return set_aside
+
+
+def _spare_later_work(record: Record, job: Job) -> None:
+    """A run can be made again, but not what the user has made of it."""
+    made = [name for name in (layout.CORRECTIONS, *layout.DERIVED) if record.holds_run and record.owns(name)]
+    if made and not job.overwrite:
+        raise Failure(
+            f"the file or the settings have changed, but {job.folder} has {', '.join(made)}: "
+            "move that folder away, or add --overwrite"
+        )
+
+
+def _outcome(status: Literal["tracked", "skipped"], job: Job, *news: str) -> Outcome:
+    run = open_run(job.folder)
+    remarks = run.manifest.remarks if status == "tracked" else []
+    return Outcome(status, _figures(count_run(run)), (*remarks, *news))
 
 
 def _figures(findings: Findings) -> Figures:
     run, stays = findings.run, [person.seconds for person in findings.people]
     figures: Figures = {
         "start": run.start_clock.isoformat(timespec="seconds") if run.start_clock else "",
+        "start from": run.manifest.start_clock_from or "",
         "seconds": round(float(findings.durations.sum()), 2),
         "frames": run.frame_count,
         "damaged frames": run.manifest.frames_damaged + run.manifest.frames_dropped,
@@ -119,4 +163,4 @@ def _figures(findings: Findings) -> Figures:
     for zone, visits in findings.visits_by_zone().items():
         figures[f"zone {zone} visits"] = len(visits)
         figures[f"zone {zone} median dwell"] = round(median(v.dwell for v in visits), 2) if visits else ""
-    return figures
+    return figures | {"notes": " ".join(run.manifest.remarks)}

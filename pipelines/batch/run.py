@@ -1,27 +1,23 @@
 """A whole batch: find the recordings, hand them out, and write the summary."""
 
-import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-import filelock
-
 from pipelines.batch.archive import Archive, survey
 from pipelines.batch.cluster import Cluster
-from pipelines.batch.job import Job, Outcome, process
+from pipelines.batch.job import Job, Outcome, process, run_of_another_archive
 from pipelines.batch.local import Processes, usable_cores
 from pipelines.config.settings import Settings
 from pipelines.errors import Failure, Misuse
 from pipelines.formats.folders import new_folder
-from pipelines.formats.layout import writing
+from pipelines.formats.layout import RUN, SUMMARY, writing
+from pipelines.formats.ownership import Claim, holding
 from pipelines.formats.spreadsheet import write_table
 from pipelines.runtime.progress import Progress
 from pipelines.stream.summary import plural
-
-SUMMARY = "summary.csv"
 
 _CRASHED = Outcome("failed", notes=("its worker crashed or was killed, twice",))
 
@@ -36,6 +32,7 @@ class BatchOptions:
     online: bool = False
     fps: float | None = None
     overwrite: bool = False
+    configs: tuple[Path, ...] = ()
 
 
 def run_batch(
@@ -55,13 +52,20 @@ def run_batch(
     outcomes |= {name: Outcome("failed", notes=(cause,)) for name, cause in archive.unreadable.items()}
     with (
         closing(_workers(options, progress)) as workers,
-        _drafts_in(output := output or new_folder(top.resolve().name)) as drafts,
+        holding(output := output or new_folder(top.resolve().name), RUN),
+        Claim(output, "batch", [SUMMARY], overwrite=True) as claim,
     ):
-        chosen = options.video, options.online, options.fps, options.overwrite
+        chosen = options.video, options.online, options.fps, options.overwrite, options.configs
+        drafts = claim.drafts
         jobs = [
             Job(top.absolute() / name, output.absolute() / name, drafts.absolute(), settings, *chosen)
             for name in archive.recordings
         ]
+        if not options.overwrite and (clash := run_of_another_archive(jobs)):
+            raise Failure(
+                f"{clash} is the run of another recording of that name: "
+                "choose another folder, or add --overwrite"
+            )
         try:
             for number, (job, outcome) in enumerate(_outcomes(workers, jobs, stop), 1):
                 name = job.source.relative_to(top.absolute())
@@ -69,7 +73,9 @@ def run_batch(
                 progress.note(f"[{number}/{len(jobs)}] {name}: {outcome.status}")
         finally:
             workers.close()  # before their drafts are taken away
-            _write_summary(output / SUMMARY, outcomes)
+            with writing(output / SUMMARY):
+                _write_summary(drafts / SUMMARY, outcomes)
+            claim.publish()
     return output / SUMMARY, outcomes
 
 
@@ -94,26 +100,6 @@ def _workers(options: BatchOptions, progress: Progress) -> Processes | Cluster:
     if not cluster.has_workers():
         progress.note("The cluster has no workers yet. Waiting for some.")
     return cluster
-
-
-@contextmanager
-def _drafts_in(output: Path) -> Iterator[Path]:
-    """A folder for runs in the making. It is ours alone, so what a killed batch left there can go."""
-    drafts = output / ".drafts"
-    lock = filelock.FileLock(output / ".lock", blocking=False)
-    with writing(output):
-        output.mkdir(parents=True, exist_ok=True)
-        try:
-            lock.acquire()
-        except filelock.Timeout:
-            raise Failure(f"another batch is writing to {output}") from None
-    try:
-        shutil.rmtree(drafts, ignore_errors=True)
-        drafts.mkdir(exist_ok=True)
-        yield drafts
-    finally:
-        shutil.rmtree(drafts, ignore_errors=True)
-        lock.release()
 
 
 def _outcomes(

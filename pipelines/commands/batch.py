@@ -30,7 +30,7 @@ from pipelines.errors import Failure, Misuse
 @click.option("--no-video", is_flag=True, help="Write no annotated videos.")
 @click.option("--fps", type=Rate(), metavar="N", help="As for track: ignore the files' timestamps.")
 @settings_options
-@click.option("--overwrite", is_flag=True, help="Track everything again, and discard corrections.")
+@click.option("--overwrite", is_flag=True, help="Track everything again. Corrections are moved aside.")
 @quiet_option
 def batch(
     folder: Path,
@@ -59,7 +59,9 @@ def batch(
         raise Misuse("--scheduler needs an address, such as tcp://HOST:8786")
     settings = load_settings(*configs, overrides=with_refinement(overrides, refine))
     with stop_requests() as stop, Progress(quiet) as progress:
-        chosen = BatchOptions(video=not no_video, **options)
+        chosen = BatchOptions(
+            video=not no_video, configs=tuple(Path(config).absolute() for config in configs), **options
+        )
         summary, outcomes = run_batch(folder, output, settings, chosen, stop, progress)
 
     for name, outcome in outcomes.items():

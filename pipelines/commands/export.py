@@ -71,7 +71,7 @@ def export(
     frames = pick_frames(run, first, last, stride)
     selection = Selection(run, frames, checked_label(label), images, moved_to, mean_iou, quiet)
     exporter = import_module(f"pipelines.formats.exports.{format_name}")
-    with destination_at(output, exporter.FILES, run, overwrite) as destination:
+    with destination_at(output, format_name, exporter.files(selection), selection, overwrite) as destination:
         exporter.write(selection, destination)
 
     if not quiet:

@@ -7,9 +7,22 @@ from typing import Any, TypeVar
 
 import click
 
+from pipelines.errors import Misuse
+from pipelines.runtime.addresses import SCHEME, masked
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-PATH = click.Path(path_type=Path, readable=False)
+
+class _Place(click.Path):
+    """A file or a folder. An address is refused here, before it can be repeated or made a folder's name."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if isinstance(value, str) and (scheme := SCHEME.match(value)) and len(scheme.group()) > len("C://"):
+            raise Misuse(f"{masked(value)} is an address, not a file. For cameras and streams, use live")
+        return super().convert(value, param, ctx)
+
+
+PATH = _Place(path_type=Path, readable=False)
 """Unchecked, because a missing or unreadable input is a failure (status 1), not a misuse."""
 
 
@@ -61,7 +74,9 @@ output_option = click.option(
     metavar="DIR",
     help="Where the results go.  [default: a new folder under runs/]",
 )
-overwrite_option = click.option("--overwrite", is_flag=True, help="Replace earlier results.")
+overwrite_option = click.option(
+    "--overwrite", is_flag=True, help="Replace earlier results. Your own files are never replaced."
+)
 quiet_option = click.option("-q", "--quiet", is_flag=True, help="Show only warnings and errors.")
 refine_option = click.option(
     "--refine",

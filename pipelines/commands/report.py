@@ -31,16 +31,19 @@ def report(
     DIR is a run folder or a live folder. It gets report.html, crossings.csv and visits.csv.
     Lines and zones from --config are added to those that the run was made with.
     """
-    from pipelines.formats.layout import REPORT
+    from pipelines.formats.layout import REPORT, SCENE_FILE
     from pipelines.formats.reader import open_run
-    from pipelines.formats.scene_file import SCENE_FILE
-    from pipelines.report.files import write_report
+    from pipelines.report.files import claim_report, write_report
     from pipelines.report.findings import count_run
     from pipelines.report.wording import people
     from pipelines.stream.summary import plural
 
-    findings = count_run(open_run(folder), configs, overrides)
-    kept = write_report(findings, title=title, start_clock=start_clock, photos=photos, overwrite=overwrite)
+    run = open_run(folder)
+    with claim_report(folder) as claim:
+        findings = count_run(run, configs, overrides)
+        kept = write_report(
+            claim, findings, title=title, start_clock=start_clock, photos=photos, overwrite=overwrite
+        )
     if quiet:
         return
     if (folder / SCENE_FILE).exists():
@@ -48,6 +51,6 @@ def report(
     if kept:
         click.echo(f"The earlier report was moved to {kept}", err=True)
     totals = [people(len(findings.people))]
-    totals += [plural(len(findings.crossings), "crossing")] if findings.counter.lines else []
-    totals += [plural(len(findings.visits), "visit")] if findings.counter.zones else []
+    totals += [plural(len(findings.crossings), "crossing")] if findings.lines else []
+    totals += [plural(len(findings.visits), "visit")] if findings.zones else []
     click.echo(f"{', '.join(totals)}. The report is {folder / REPORT}")

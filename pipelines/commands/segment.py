@@ -7,6 +7,7 @@ import click
 
 from pipelines.commands.options import PATH, output_option, overwrite_option, quiet_option, settings_options
 from pipelines.errors import Failure, Misuse
+from pipelines.runtime.addresses import without_passwords
 
 
 @click.command(short_help="Outline the objects in still pictures.")
@@ -52,7 +53,7 @@ def segment(
     done = 0
     for path, outcome in job.run(paths):
         if isinstance(outcome, Failure):
-            outcome.show()
+            Failure(without_passwords(outcome.message, [str(path)])).show()
             continue
         done += 1
         if not quiet:

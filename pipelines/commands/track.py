@@ -89,9 +89,9 @@ def track(
     from pipelines.stream.track_files import TrackOptions, track_files
 
     with stop_requests() as stop, Progress(quiet) as progress:
-        chosen = TrackOptions(video=not no_video, **options)
+        chosen = TrackOptions(video=not no_video, configs=[Path(config) for config in configs], **options)
         summary = track_files(inputs, output, settings, chosen, stop=stop, progress=progress)
-    for line in [f"Note: {warning}" for warning in summary.warnings()] if quiet else summary.lines():
+    for line in [f"Note: {note}" for note in summary.notes()] if quiet else summary.lines():
         click.echo(line, err=quiet)
     if not summary.finished:
         raise Failure(f"stopped before the end; what was tracked until then is in {summary.folder}")

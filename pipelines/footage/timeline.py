@@ -6,22 +6,36 @@ from contextlib import closing
 from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from pipelines.drawing.writer import VideoShape
 from pipelines.errors import Failure, Misuse, explain
 from pipelines.footage.files import Losses, VideoFile
 from pipelines.footage.images import ImageFolder
 from pipelines.footage.picture import Picture
+from pipelines.footage.wall_clock import LONGEST_JOIN, later, localised
 
 TIME_TOLERANCE = 1e-5
 """Stored times are rounded to microseconds."""
+
+
+class _Join(NamedTuple):
+    """Where an input begins on the timeline, and by the clock."""
+
+    time: float
+    clock: datetime | None
+    correction: float | None
+    """Seconds that a given start adds to the inputs' own. None until one of those is known."""
 
 
 class Footage:
     """The inputs of a run. Making one proves that each has a picture; nothing is left open.
 
     Time 0 is the first picture, and each input begins one frame after the last has ended.
-    Every picture has the size of the first. `fps` overrides the timestamps, and `began` the files' own dates.
+    Every picture has the size of the first. `fps` overrides the timestamps.
+
+    Each picture's clock time is decided here, from its input's own start. `began` replaces the first input's,
+    and moves the others along with it. An input with no start of its own goes on from the one before.
     """
 
     def __init__(
@@ -30,12 +44,15 @@ class Footage:
         rate = None if fps is None else Fraction(fps).limit_denominator(100_000)
         self.parts = [_examine(path, rate) for path in paths]
         first = self.parts[0]
-        self.size, self.rate, self.began = first.size, first.rate, began or first.began
-        if began is not None:
-            for part in self.parts:
-                part.began = None
+        self.size, self.rate = first.size, first.rate
+        self._given = began
+        self.began = began or (first.began and localised(first.began))
+        self.began_from: Literal["option", "recording", "name"] | None = (
+            "option" if began else first.began_from
+        )
         self.shape = VideoShape(first.size, first.rate, first.aspect, any(p.has_sound for p in self.parts))
-        self._offsets = [0.0]  # of the parts, as far as any reading has come
+        correction = began.timestamp() - first.began.timestamp() if began and first.began else None
+        self._joins = [_Join(0.0, self.began, correction)]  # of the parts, as far as any reading has come
 
     def expected_frames(self, start: float | None = None, end: float | None = None) -> int | None:
         """A guess from the headers, good only for a progress bar."""
@@ -55,27 +72,71 @@ class Footage:
     ) -> Generator[Picture]:
         """The pictures from `start` up to, but without, `end`. They keep their times on the timeline.
 
-        To `skim` is to do without some pictures of the last input, where that saves decoding.
+        To `skim` is to do without some pictures where that saves decoding.
         """
         first = -math.inf if start is None else start - TIME_TOLERANCE
         last = math.inf if end is None else end - TIME_TOLERANCE
+        join = self._joins[0]
         for number, part in enumerate(self.parts):
-            if number + 1 < len(self._offsets) and self._offsets[number + 1] <= first:
+            join = self._joins[number] if number < len(self._joins) else join
+            if number + 1 < len(self._joins) and self._joins[number + 1].time <= first:
                 continue
-            offset, length = self._offsets[number], 0.0
-            is_last = number + 1 == len(self.parts)  # the others' last pictures say where the next begins
+            is_last = number + 1 == len(self.parts)
+            # An input's last picture says where the next begins, which must be exact until `start` is found.
+            skimming = skim and (is_last or first <= join.time)
             pictures = part.pictures(
-                self.size, first - offset, losses or Losses(), sound=sound, skim=skim and is_last
+                self.size, first - join.time, losses or Losses(), sound=sound, skim=skimming
             )
+            length = 0.0
             with closing(pictures):
                 for picture in pictures:
                     length = picture.time + float(1 / part.rate)
-                    picture.shift(offset)
+                    picture.clock = join.clock and later(join.clock, picture.time)
+                    picture.shift(join.time)
                     if picture.time >= last:
                         return
                     if picture.time >= first:
                         yield picture
-            self._offsets[number + 1 : number + 2] = [offset + length]
+            if not is_last:
+                join = self._join_after(join, length, number + 1)
+                if not skimming and len(self._joins) == number + 1:
+                    self._joins[number + 1 : number + 2] = [join]
+
+    def follows_on(self, number: int) -> bool:
+        """Whether an input has no start of its own. Cutting a video copies one date into every piece."""
+        began = self.parts[number].began
+        return began is None or (number > 0 and began == self.parts[number - 1].began)
+
+    def _join_after(self, join: _Join, length: float, number: int) -> _Join:
+        """That of input `number`, given the join and the length of the one before."""
+        following = join._replace(time=join.time + length, clock=join.clock and later(join.clock, length))
+        began = self.parts[number].began
+        if began is None or self.follows_on(number):
+            return following
+        if self._given is None or following.clock is None:
+            return following._replace(clock=localised(began))
+        if join.correction is None:
+            return following._replace(correction=following.clock.timestamp() - began.timestamp())
+        since_given = began.timestamp() + join.correction - self._given.timestamp()
+        return following._replace(clock=later(self._given, round(since_given, 6)))
+
+
+def gap_between(before: Picture, after: Picture) -> float:
+    """The seconds by which the clock jumps from one picture to the next, or 0 if it goes on."""
+    if before.clock is None or after.clock is None:
+        return 0.0
+    jump = after.clock.timestamp() - before.clock.timestamp() - (after.time - before.time)
+    return jump if abs(jump) > LONGEST_JOIN else 0.0
+
+
+def up_to_gap(pictures: Generator[Picture]) -> Generator[Picture]:
+    """The pictures that are one continuous view with the first."""
+    with closing(pictures):
+        before = None
+        for picture in pictures:
+            if before is not None and gap_between(before, picture):
+                return
+            yield (before := picture)
 
 
 def _examine(path: Path, fps: Fraction | None) -> VideoFile | ImageFolder:

@@ -35,6 +35,8 @@ class Split(_Edit, frozen=True):
     into: int = 0
     segment: str | None = None
     """In a live folder's file, the segment in which `frame` counts: older ones get deleted."""
+    began: float | None = None
+    """That segment's steady start, which finds it under any name."""
 
 
 class Swap(_Edit, frozen=True):
@@ -43,6 +45,7 @@ class Swap(_Edit, frozen=True):
     other: int
     frame: int
     segment: str | None = None
+    began: float | None = None
 
 
 class Delete(_Edit, frozen=True):

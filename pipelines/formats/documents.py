@@ -14,6 +14,10 @@ FORMAT_VERSION = 1
 Document = TypeVar("Document")
 
 
+class DamagedError(Failure):
+    """The file can be read, but isn't the document."""
+
+
 class _Versioned(msgspec.Struct):
     format_version: int
 
@@ -28,10 +32,10 @@ def load_document(path: Path, kind: type[Document]) -> Document:
     except OSError as error:
         raise Failure(f"can't read {path}: {error.strerror}") from error
     except (ValueError, msgspec.ValidationError) as error:
-        raise Failure(f"{path} is damaged: {error}") from error
+        raise DamagedError(f"{path} is damaged: {error}") from error
 
 
-def save_document(path: Path, document: msgspec.Struct) -> None:
+def save_document(path: Path, document: msgspec.Struct, indent: int | None = 2) -> None:
     # The standard encoder, unlike msgspec's, can write a file name that isn't valid Unicode.
     with replacing(path) as draft:
-        draft.write_text(json.dumps(msgspec.to_builtins(document), indent=2) + "\n", encoding="ascii")
+        draft.write_text(json.dumps(msgspec.to_builtins(document), indent=indent) + "\n", encoding="ascii")

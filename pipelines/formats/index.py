@@ -1,11 +1,13 @@
 """A binary copy of everything in tracks.jsonl but the outlines, so that a long run opens at once.
 
 It is only a cache: when it is missing or doesn't fit the tracks, it is made again from them.
-It has no version, so a change to its records needs new file names.
+It has no version: records of another length don't fit, and any other change needs new file names.
 """
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone
 from pathlib import Path
 from struct import Struct
 from typing import NamedTuple, get_args
@@ -16,20 +18,25 @@ from numpy.typing import NDArray
 
 from pipelines.errors import Failure
 from pipelines.formats.layout import BOX_INDEX, FRAME_INDEX, TRACKS, replacing
-from pipelines.formats.rows import BOXES_OF_LINE, Line, Stored
+from pipelines.formats.rows import BOXES_OF_LINE, Line, Stored, StoredBox
 from tracker.results import State
 
 STATES: tuple[State, ...] = get_args(State)
 
-FRAME = np.dtype([("end", "<i8"), ("time", "<f8"), ("count", "<i4")])
+FRAME = np.dtype([("end", "<i8"), ("time", "<f8"), ("count", "<i4"), ("clock", "<i8"), ("zone", "<i4")])
 BOX = np.dtype([("id", "<i8"), ("box", "<f4", 4), ("confidence", "<f4"), ("state", "u1")])
-_FRAME = Struct("<qdi")
+_FRAME = Struct("<qdiqi")
 _BOX = Struct("<q5fB")
+
+NO_CLOCK = -(2**63)
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
 
 
 class Index(NamedTuple):
     frames: NDArray[np.void]
-    """For each line: the byte after its end, its time, and the number of its tracks."""
+    """For each line: the byte after its end, its time, the number of its tracks, and its clock time as
+    microseconds since 1970 and seconds ahead of UTC."""
     boxes: NDArray[np.void] | Path
     """The records of the tracks, or the file that holds them until they are needed."""
 
@@ -42,7 +49,22 @@ class Index(NamedTuple):
 def index_records(line: Line[Stored], end: int) -> tuple[bytes, bytes]:
     """What a line that ends at byte `end` adds to the index of frames and to that of boxes."""
     boxes = [_BOX.pack(t.id, *t.box, t.confidence, STATES.index(t.state)) for t in line.tracks]
-    return _FRAME.pack(end, line.time, len(boxes)), b"".join(boxes)
+    clock, zone = NO_CLOCK, 0
+    if line.clock is not None:
+        aware = line.clock if line.clock.tzinfo else line.clock.astimezone()
+        clock, zone = (
+            (aware - _EPOCH) // _MICROSECOND,
+            round((aware.utcoffset() or timedelta()).total_seconds()),
+        )
+    return _FRAME.pack(end, line.time, len(boxes), clock, zone), b"".join(boxes)
+
+
+def clock_of(record: np.void) -> datetime | None:
+    """The clock time in a frame's record, just as its line has it."""
+    if record["clock"] == NO_CLOCK:
+        return None
+    zone = timezone(timedelta(seconds=int(record["zone"])))
+    return (_EPOCH + int(record["clock"]) * _MICROSECOND).astimezone(zone)
 
 
 def whole_lines(path: Path) -> Iterator[bytes]:
@@ -54,6 +76,20 @@ def whole_lines(path: Path) -> Iterator[bytes]:
         raise Failure(f"can't read {path}: {error.strerror}") from error
 
 
+def last_line(path: Path) -> Line[StoredBox] | None:
+    """The last whole line of tracks.jsonl, without reading the others."""
+    with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError), path.open("rb") as file:
+        size, length = file.seek(0, os.SEEK_END), 1 << 13
+        while True:
+            start = file.seek(max(size - length, 0))
+            if whole := file.read(length).split(b"\n")[bool(start) : -1]:
+                return BOXES_OF_LINE.decode(whole[-1])
+            if not start:
+                break
+            length *= 4
+    return None
+
+
 def load_index(folder: Path, keep: bool) -> Index:
     """The index of a run folder. If it has to be made again, `keep` saves it for the next time."""
     with suppress(OSError):
@@ -61,6 +97,7 @@ def load_index(folder: Path, keep: bool) -> Index:
         frames = np.fromfile(folder / FRAME_INDEX, FRAME)
         if (
             (folder / FRAME_INDEX).stat().st_mtime_ns >= tracks.st_mtime_ns
+            and (folder / FRAME_INDEX).stat().st_size == frames.nbytes
             and frames["end"][-1:].sum() == tracks.st_size
             and frames["count"].sum() * BOX.itemsize == boxes.st_size
         ):

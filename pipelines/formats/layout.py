@@ -1,8 +1,9 @@
-"""What the files of a run folder are called, and the care taken before replacing them."""
+"""What the files of a run folder are called."""
 
-import os
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from pipelines.errors import Failure
@@ -20,42 +21,43 @@ BOX_INDEX = ".boxes.index"
 REPORT = "report.html"
 CROSSINGS = "crossings.csv"
 VISITS = "visits.csv"
+SCENE_FILE = "scene.yaml"
+EARLIER_REPORTS = "earlier-reports"
+EARLIER_RUNS = "earlier-runs"
+EARLIER_SCENES = "earlier-scenes"
+LEDGER = "live.json"
+SUMMARY = "summary.csv"
 
-# The manifest is removed last, so that a folder whose removal was cut short is still known as ours.
-RESULTS = (
-    REPORT,
-    CROSSINGS,
-    VISITS,
-    CORRECTIONS,
-    FRAME_INDEX,
-    BOX_INDEX,
-    SCENE_PICTURE,
-    RENDERED,
-    DIAGNOSTICS,
-    VIDEO,
-    EVENTS,
-    TRACKS,
-    MANIFEST,
-)
+SEGMENT_NAME = "%Y%m%dT%H%M%SZ"
+
+RUN = "run"
+"""The work of `track`, and of `batch` and `live` in each of their run folders."""
+
+CORE = (CORRECTIONS, FRAME_INDEX, BOX_INDEX, EVENTS, TRACKS, MANIFEST)
+"""Beside run.json these are the run itself, whatever has been done to them."""
+DERIVED = (REPORT, CROSSINGS, VISITS, RENDERED)
+"""What other commands make of a run. It is outdated by a new one."""
+WRITERS = {
+    **dict.fromkeys((*CORE, VIDEO, DIAGNOSTICS, SCENE_PICTURE), RUN),
+    **dict.fromkeys((REPORT, CROSSINGS, VISITS), "report"),
+    RENDERED: "render",
+    SCENE_FILE: "review",
+    LEDGER: "live",
+}
+"""In a run folder or a live folder, the only kind of work that may take each name."""
 
 
 def segment_folders(folder: Path) -> list[Path]:
-    """The run folders directly inside a live folder, oldest first: they are named by their start."""
+    """The run folders directly inside a live folder. Their names don't give their order in time."""
     return sorted(manifest.parent for manifest in folder.glob(f"*/{MANIFEST}"))
 
 
-def check_free(folder: Path, overwrite: bool) -> None:
-    """Refuse a place where a run can't be written without loss. Nothing is touched."""
-    if folder.exists() and not folder.is_dir():
-        raise Failure(f"{folder} is a file, and results need a folder")
-    if not overwrite and any((folder / name).exists() for name in RESULTS):
-        raise Failure(f"{folder} holds earlier results: choose another folder, or add --overwrite")
-
-
-def remove_results(folder: Path) -> None:
-    """Delete the files of a run, and leave whatever else is in its folder."""
-    for name in RESULTS:
-        (folder / name).unlink(missing_ok=True)
+def named_start(name: str) -> datetime | None:
+    """The time that a segment's name stands for, or None if it is no such name."""
+    try:
+        return datetime.strptime(name, SEGMENT_NAME).replace(tzinfo=UTC)
+    except ValueError:
+        return None
 
 
 @contextmanager
@@ -68,13 +70,20 @@ def writing(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Give a draft to write, which takes the place of `path` only once it is whole."""
-    draft = path.with_name(f".{os.getpid()}.{path.name}")
+def drafting(path: Path) -> Iterator[Path]:
+    """Give a hidden name beside `path`. Whatever is still there afterwards is deleted."""
+    draft = path.with_name(f".snaketrack-{uuid.uuid4().hex[:16]}.draft")
     try:
         with writing(path):
             yield draft
-            draft.replace(path)
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a draft, which takes the place of `path` only once it is whole. `path` must be ours already."""
+    with drafting(path) as draft:
+        yield draft
+        draft.replace(path)

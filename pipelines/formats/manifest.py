@@ -2,9 +2,10 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self, TypeAlias
 
 import msgspec
 
@@ -13,6 +14,8 @@ from pipelines.formats.documents import FORMAT_VERSION
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
 """The files of a folder that count as its frames."""
+
+ClockSource: TypeAlias = Literal["option", "recording", "name"]
 
 _SAMPLE_BYTES = 1 << 16
 _SAMPLES = 8
@@ -35,6 +38,8 @@ class Source(msgspec.Struct, frozen=True):
 
 class Manifest(msgspec.Struct, kw_only=True):
     format_version: int = FORMAT_VERSION
+    id: str | None = None
+    """Tells this run from any other, even of the same footage."""
     sources: tuple[Source, ...]
     """The inputs, in the order of the timeline."""
     size: tuple[int, int]
@@ -48,14 +53,35 @@ class Manifest(msgspec.Struct, kw_only=True):
     """The range that was cut from the inputs, in seconds."""
     start_clock: datetime | None = None
     """The clock time at which a row's `time` is 0."""
+    start_clock_from: ClockSource | None = None
     live: bool = False
+    segment_name: str | None = None
+    """The name that a camera's segment was given. Under any other, the user is keeping it."""
+    steady_start: float | None = None
+    """When `time` is 0 in a segment, by its folder's steady clock: POSIX time without the steps."""
     online: bool = False
     settings: dict[str, Any] = {}
     learned: dict[str, Any] = {}
     frames_read: int = 0
     frames_dropped: int = 0
     frames_damaged: int = 0
+    remarks: list[str] = []
+    """The reasons to doubt the results that the summary gave."""
     finished: bool = False
+
+    @property
+    def identity(self) -> str:
+        """The id or, where a run has none, a digest of what was fixed when it began."""
+        fixed = self.sources, self.start, self.end, self.start_clock, self.online, self.settings
+        return self.id or hashlib.sha256(ascii(fixed).encode()).hexdigest()[:32]
+
+    def sources_among(self, folder: Path, places: Sequence[Path] = ()) -> list[Path]:
+        """Wherever the footage of the run in `folder` was or is. It is also looked for at these `places`."""
+        found = []
+        for source in (source for source in self.sources if source.fingerprint):
+            found.append(Path(source.path))
+            found += [path for path in (*_nearby(source, folder), *places) if _is_source(path, source)]
+        return found
 
     def find_sources(self, folder: Path, moved_to: Sequence[Path] = ()) -> list[Path]:
         """The footage of the run in `folder`, checked to be what was tracked.
@@ -71,14 +97,30 @@ class Manifest(msgspec.Struct, kw_only=True):
         return [offered.get(source.fingerprint) or _find(source, folder) for source in self.sources]
 
 
+class Ledger(msgspec.Struct, kw_only=True):
+    """live.json."""
+
+    format_version: int = FORMAT_VERSION
+    next_id: int
+
+
 def _find(source: Source, folder: Path) -> Path:
     recorded = Path(source.path)
-    nearby = [folder.resolve(), *folder.resolve().parents[:2]]
-    for path in [recorded, *(place / recorded.name for place in nearby)]:
+    for path in [recorded, *_nearby(source, folder)]:
         if path.exists() and Source.of(path).fingerprint == source.fingerprint:
             return path
     problem = "has changed since it was tracked" if recorded.exists() else "has been moved or deleted"
     raise Failure(f"{recorded} {problem}: say where the original is with --source")
+
+
+def _nearby(source: Source, folder: Path) -> list[Path]:
+    return [place / Path(source.path).name for place in (folder.resolve(), *folder.resolve().parents[:2])]
+
+
+def _is_source(path: Path, source: Source) -> bool:
+    with suppress(OSError):
+        return path.exists() and _fingerprint(path) == source.fingerprint
+    return False
 
 
 def _fingerprint(path: Path) -> str:

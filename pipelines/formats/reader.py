@@ -6,18 +6,22 @@ for row in run.rows():
         print(row.frame, track.id, track.box, run.labels.get(track.id))
 """
 
+import hashlib
 from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from pipelines.errors import Failure
+from pipelines.footage.wall_clock import LONGEST_JOIN, later
 from pipelines.formats.corrections import (
     DELETED,
     Correction,
@@ -28,10 +32,13 @@ from pipelines.formats.corrections import (
     places_by_id,
     save_corrections,
 )
-from pipelines.formats.index import BOX, STATES
-from pipelines.formats.layout import segment_folders
+from pipelines.formats.documents import load_document
+from pipelines.formats.index import BOX, NO_CLOCK, STATES, clock_of
+from pipelines.formats.layout import MANIFEST, named_start, segment_folders
+from pipelines.formats.manifest import Manifest
+from pipelines.formats.ownership import editing
 from pipelines.formats.rows import Row
-from pipelines.formats.segment import Segment, open_segments
+from pipelines.formats.segment import Segment, given_name, open_segments
 from tracker.arrays import Bytes, Flags, Floats, Indices, Plane
 from tracker.results import Event
 
@@ -89,7 +96,8 @@ class Run:
         self.segments = open_segments(folder)
         self.manifest = self.segments[0].manifest
         """In a live folder, that of the oldest segment."""
-        self.size = self.manifest.size
+        self.size = self.segments[-1].manifest.size
+        """In a live folder, that of the newest segment."""
         self.frame_count = sum(segment.frame_count for segment in self.segments)
         self.finished = all(segment.manifest.finished for segment in self.segments)
         self.corrections = load_corrections(folder)
@@ -104,9 +112,50 @@ class Run:
 
     @cached_property
     def start_clock(self) -> datetime | None:
-        """The clock time at which `times` is 0, if it is known."""
-        clock = self.segments[0].start_clock()
-        return clock and clock - timedelta(seconds=self.segments[0].time_shift)
+        """The clock time at which `times` is 0, if it is known. For any frame's, ask `clock`."""
+        clock = self.clock(0) if self.frame_count else None
+        return later(clock, -float(self.times[0])) if clock else self.manifest.start_clock
+
+    def clock(self, frame: int) -> datetime | None:
+        """A frame's clock time, as it was decided when the frame was read."""
+        return clock_of(self._frames[frame])
+
+    @property
+    def has_clocks(self) -> bool:
+        """Whether every frame has a clock time."""
+        return bool((self._frames["clock"] != NO_CLOCK).all())
+
+    @cached_property
+    def gaps(self) -> dict[int, float]:
+        """The first frame of each file that doesn't go on from the last, and the clock's jump in seconds."""
+        if self.manifest.live:  # its times hold its gaps, and a clock that steps is none
+            return {}
+        clocks = self._frames["clock"]
+        jumps = np.diff(clocks / 1e6 - self.times)
+        is_gap = (clocks[:-1] != NO_CLOCK) & (clocks[1:] != NO_CLOCK) & (np.abs(jumps) > LONGEST_JOIN)
+        return {int(frame) + 1: round(float(jumps[frame]), 3) for frame in np.flatnonzero(is_gap)}
+
+    @cached_property
+    def elapsed(self) -> Floats:
+        """`times`, with the time that passed in the `gaps` put back in."""
+        missing = np.zeros(self.frame_count)
+        missing[list(self.gaps)] = np.maximum(list(self.gaps.values()), 0)
+        elapsed: Floats = self.times + missing.cumsum()
+        return elapsed
+
+    @cached_property
+    def identity(self) -> str:
+        """The same only for the same run in the same folder, with its frames numbered alike."""
+        parts = self.folder.resolve(), *(segment.manifest.identity for segment in self.segments)
+        return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+
+    def check_unchanged(self) -> None:
+        """Raise `Failure` if the folder no longer holds the run that was opened."""
+        for segment in reversed(self.segments):  # a camera's older ones may expire
+            with suppress(Failure):
+                if load_document(segment.folder / MANIFEST, Manifest).identity == segment.manifest.identity:
+                    return
+        raise Failure(f"the run in {self.folder} has been replaced or moved since it was opened")
 
     @property
     def labels(self) -> dict[int, str]:
@@ -138,6 +187,16 @@ class Run:
         boxes = Boxes(stored.frame, ids, stored.box, stored.confidence, stored.state)
         return boxes[ids != DELETED] if DELETED in ids else boxes
 
+    def at_one_size(self, boxes: Boxes) -> Boxes:
+        """The boxes in pixels of `size`, even those from a camera's segments of another."""
+        if all(part.manifest.size == self.size for part in self.segments):
+            return boxes
+        scales = np.array(
+            [np.divide(self.size * 2, part.manifest.size * 2) for part in self.segments], np.float32
+        )
+        parts = np.searchsorted([part.first_frame for part in self.segments], boxes.frame, "right") - 1
+        return Boxes(boxes.frame, boxes.id, boxes.box * scales[parts], boxes.confidence, boxes.state)
+
     def events(self) -> Iterator[Event]:
         """The events as they were recorded: corrections don't change the ids in them."""
         for segment in self.segments:
@@ -150,29 +209,32 @@ class Run:
 
     def correct(self, correction: Correction) -> Correction:
         """Apply and save a correction, or raise `Failure` with the reason. Returns it as it was saved."""
-        self._catch_up()
-        if isinstance(correction, Split):
-            correction = replace(correction, into=self._free_id())
-        if isinstance(correction, Split | Swap):
-            segment = self.segment_at(correction.frame)
-            name = segment.folder.name if self._inner else None
-            correction = replace(correction, frame=correction.frame - segment.first_frame, segment=name)
-        self._identities.apply(self.on_timeline(correction))
-        try:
-            save_corrections(self.folder, [*self.corrections, correction])
-        except Failure:
-            self._replay_from(self.corrections)
-            raise
+        with editing(self.folder):
+            self._catch_up()
+            if isinstance(correction, Split):
+                correction = replace(correction, into=self._free_id())
+            if isinstance(correction, Split | Swap):
+                segment = self.segment_at(correction.frame)
+                name, began = (segment.folder.name, segment.began) if self._inner else (None, None)
+                frame = correction.frame - segment.first_frame
+                correction = replace(correction, frame=frame, segment=name, began=began)
+            self._identities.apply(self.on_timeline(correction))
+            try:
+                save_corrections(self.folder, [*self.corrections, correction])
+            except Failure:
+                self._replay_from(self.corrections)
+                raise
         self.corrections = [*self.corrections, correction]
         return correction
 
     def undo(self) -> Correction:
         """Take back the last correction, and return it."""
-        self._catch_up()
-        if not self.corrections:
-            raise Failure("there is nothing to undo")
-        *kept, last = self.corrections
-        save_corrections(self.folder, kept)
+        with editing(self.folder):
+            self._catch_up()
+            if not self.corrections:
+                raise Failure("there is nothing to undo")
+            *kept, last = self.corrections
+            save_corrections(self.folder, kept)
         self._replay_from(kept)
         return last
 
@@ -180,9 +242,22 @@ class Run:
         """A saved correction, with its frame counted as this run counts them."""
         if not isinstance(correction, Split | Swap) or correction.segment is None:
             return correction
-        earlier = sum(part.frame_count for part in self.segments if part.folder.name < correction.segment)
-        is_kept = any(part.folder.name == correction.segment for part in self.segments)
-        return replace(correction, frame=earlier + correction.frame * is_kept, segment=None)
+        began = self._start_of(correction.segment) if correction.began is None else correction.began
+        earlier = sum(part.frame_count for part in self.segments if part.began < began)
+        is_kept = any(part.began == began for part in self.segments)
+        return replace(correction, frame=earlier + correction.frame * is_kept, segment=None, began=None)
+
+    def _start_of(self, name: str) -> float:
+        """Of the segment that has or had this name, even if it has expired."""
+        for part in self.segments:
+            if name in (part.folder.name, given_name(part.folder, part.manifest)):
+                return part.began
+        named = named_start(name)
+        return named.timestamp() if named else -np.inf
+
+    @cached_property
+    def _frames(self) -> NDArray[np.void]:
+        return np.concatenate([segment.index.frames for segment in self.segments])
 
     @property
     def _is_corrected(self) -> bool:
@@ -191,9 +266,8 @@ class Run:
     @cached_property
     def _stored(self) -> Boxes:
         parts = [segment.index.read_boxes() for segment in self.segments]
-        counts = np.concatenate([segment.index.frames["count"] for segment in self.segments])
         columns = (np.concatenate([part[name] for part in parts]) for name in BOX.names or ())
-        return Boxes(np.repeat(np.arange(self.frame_count), counts), *columns)
+        return Boxes(np.repeat(np.arange(self.frame_count), self._frames["count"]), *columns)
 
     @cached_property
     def _identities(self) -> Identities:
@@ -224,6 +298,7 @@ class Run:
 
     def _catch_up(self) -> None:
         """Keep what another window has saved meanwhile."""
+        self.check_unchanged()
         if (saved := load_corrections(self.folder)) != self.corrections:
             self._replay_from(saved)
 

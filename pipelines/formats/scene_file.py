@@ -1,25 +1,41 @@
 """scene.yaml: the lines, zones and excluded areas drawn on the review page, as a settings file."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import yaml
 
-from pipelines.config.loading import Changes, load_settings, read_config, restore_settings
+from pipelines.config.loading import (
+    Changes,
+    apply_changes,
+    load_settings,
+    read_config,
+    read_override,
+    restore_settings,
+)
 from pipelines.config.settings import Settings
-from pipelines.formats.layout import replacing
+from pipelines.formats.layout import EARLIER_SCENES, drafting
+from pipelines.formats.layout import SCENE_FILE as SCENE_FILE
+from pipelines.formats.ownership import editing
 from pipelines.formats.reader import Run
+from pipelines.formats.segment import Segment
+from tracker.options import Point
 
-SCENE_FILE = "scene.yaml"
 _SCENE_KEYS = ("lines", "zones", "exclude")
 
 _HEADING = "# Written by `snaketrack review`. Pass it to `track` or `live` with --config.\n"
 
 
 def scene_of(run: Run) -> Changes:
-    """The run's lines, zones and excluded areas. Those in its scene file replace those it was made with."""
-    settings = {**run.segments[-1].manifest.settings, **_read(run.folder)}
-    return {key: settings[key] for key in _SCENE_KEYS if key in settings}
+    """The lines, zones and excluded areas of a run, or of a live folder's newest segment.
+
+    Those in a scene file replace those that it was made with.
+    """
+    newest = run.segments[-1]
+    settings = {**newest.manifest.settings, **_read(newest.folder), **_read(run.folder)}
+    return _scene_in(settings)
 
 
 def settings_of(run: Run, configs: Sequence[str | Path] = (), overrides: Iterable[str] = ()) -> Settings:
@@ -28,12 +44,49 @@ def settings_of(run: Run, configs: Sequence[str | Path] = (), overrides: Iterabl
     return load_settings(*configs, overrides=overrides, base=own)
 
 
-def save_scene(folder: Path, scene: Changes) -> None:
-    """Write the scene file, keeping any other settings that were added to it."""
-    settings = {**_read(folder), **scene}
-    text = yaml.dump(settings, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=110)
-    with replacing(folder / SCENE_FILE) as draft:
-        draft.write_text(_HEADING + text, encoding="utf-8")
+def settings_by_segment(
+    run: Run, configs: Sequence[str | Path] = (), overrides: Iterable[str] = ()
+) -> Iterator[tuple[list[Segment], Settings]]:
+    """`settings_of` for each stretch of segments that have one size and one scene.
+
+    Points that are given for the whole folder are pixels of its newest picture, and are scaled to the others.
+    """
+    drawn = _scene_in(_read(run.folder))
+    changes = [*map(read_config, configs), *map(read_override, overrides)]
+
+    def own(segment: Segment) -> tuple[tuple[int, int], Changes]:
+        return segment.manifest.size, segment.manifest.settings | _scene_in(_read(segment.folder))
+
+    for (size, saved), segments in groupby(run.segments, own):
+        scale = size[0] / run.size[0], size[1] / run.size[1]
+        settings = restore_settings(saved | _scaled(drawn, scale))
+        yield list(segments), apply_changes(settings, *(c | _scaled(_scene_in(c), scale) for c in changes))
+
+
+def save_scene(run: Run, scene: Changes) -> None:
+    """Write the scene file with any other settings that it has. One that the user wrote is set aside."""
+    with editing(run.folder) as record:
+        run.check_unchanged()
+        settings = {**_read(run.folder), **scene}
+        text = yaml.dump(settings, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=110)
+        with drafting(run.folder / SCENE_FILE) as draft:
+            draft.write_text(_HEADING + text, encoding="utf-8")
+            if (run.folder / SCENE_FILE).exists() and not record.owns(SCENE_FILE):
+                record.set_aside([SCENE_FILE], EARLIER_SCENES)
+            record.put("review", {SCENE_FILE: draft})
+
+
+def _scene_in(settings: Changes) -> Changes:
+    return {key: settings[key] for key in _SCENE_KEYS if key in settings}
+
+
+def _scaled(shapes: Any, scale: Point) -> Any:
+    """Any nest of points, named or listed."""
+    if isinstance(shapes, dict):
+        return {name: _scaled(shape, scale) for name, shape in shapes.items()}
+    if shapes and isinstance(shapes[0], int | float):
+        return shapes[0] * scale[0], shapes[1] * scale[1]
+    return shapes and [_scaled(shape, scale) for shape in shapes]
 
 
 def _read(folder: Path) -> Changes:

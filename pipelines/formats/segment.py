@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -10,13 +11,17 @@ import msgspec
 from pipelines.errors import Failure
 from pipelines.formats import layout
 from pipelines.formats.documents import load_document
-from pipelines.formats.index import Index, load_index, whole_lines
+from pipelines.formats.index import NO_CLOCK, Index, load_index, whole_lines
 from pipelines.formats.manifest import Manifest
 from pipelines.formats.rows import WHOLE_LINE, EventFields, Line, StoredTrack
 from tracker.results import Event
 
+_MOST_NAMES_TAKEN = 60
+_LEAST_STEP = 0.002
+"""Seconds between segments that claim to overlap. Events are timed to the millisecond."""
 
-@dataclass(slots=True)
+
+@dataclass
 class Segment:
     folder: Path
     manifest: Manifest
@@ -29,12 +34,19 @@ class Segment:
     def frame_count(self) -> int:
         return len(self.index.frames)
 
-    def start_clock(self) -> datetime | None:
-        """The clock time at which the stored times are 0."""
-        first = next(self.lines(range(min(self.frame_count, 1))), None)
-        if first and first.clock:
-            return first.clock - timedelta(seconds=first.time)
-        return self.manifest.start_clock
+    @cached_property
+    def began(self) -> float:
+        """When its first frame was taken. It is the segment's place among the others."""
+        return round(self.origin + float(self.index.frames["time"][:1].sum()), 6)
+
+    @property
+    def origin(self) -> float:
+        """When the stored times are 0, by the live folder's steady clock or else by the wall clock."""
+        if self.manifest.steady_start is None and self.frame_count:
+            first = self.index.frames[0]
+            if first["clock"] != NO_CLOCK:
+                return round(float(first["clock"] / 1e6 - first["time"]), 6)
+        return steady_start(self.folder, self.manifest)
 
     def lines(self, frames: range) -> Iterator[Line[StoredTrack]]:
         """The stored lines of these frames, which count from the segment's start."""
@@ -60,6 +72,25 @@ class Segment:
             yield Event(kind, time + self.time_shift, fields)
 
 
+def steady_start(folder: Path, manifest: Manifest) -> float:
+    """`Manifest.steady_start`, or else the wall clock's."""
+    if manifest.steady_start is not None:
+        return manifest.steady_start
+    clock = manifest.start_clock or layout.named_start(folder.name)
+    return clock.timestamp() if clock else 0.0
+
+
+def given_name(folder: Path, manifest: Manifest) -> str:
+    """What a segment was called before anyone renamed it."""
+    if manifest.segment_name is not None or manifest.start_clock is None:
+        return manifest.segment_name or folder.name
+    # Where a name was taken, the next free second was used.
+    named = layout.named_start(folder.name)
+    if named and -1 < (named - manifest.start_clock).total_seconds() < _MOST_NAMES_TAKEN:
+        return folder.name
+    return manifest.start_clock.astimezone(UTC).strftime(layout.SEGMENT_NAME)
+
+
 def open_segments(folder: Path) -> list[Segment]:
     """A run folder as one segment, or the segments of a live folder laid on one timeline."""
     if (folder / layout.MANIFEST).exists():
@@ -78,11 +109,12 @@ def open_segments(folder: Path) -> list[Segment]:
         try:
             segments.append(segment := _open(place))
         except Failure:
-            if place == places[-1] or (place / layout.TRACKS).exists():
+            if (place / layout.TRACKS).exists() or (place == places[-1] and not segments):
                 raise
             continue  # a running camera has just deleted its oldest segment
         if not segment.manifest.live:
             raise Failure(f"{folder} holds separate runs: name one of them, such as {place}")
+    segments = sorted(_without_copies(segments), key=lambda segment: segment.began)
     _line_up(segments)
     return segments
 
@@ -92,18 +124,21 @@ def _open(folder: Path) -> Segment:
     return Segment(folder, manifest, load_index(folder, keep=manifest.finished))
 
 
+def _without_copies(segments: list[Segment]) -> list[Segment]:
+    """A segment that was copied to keep it counts once: as the original, while that is there."""
+    ranked = sorted(segments, key=lambda part: part.folder.name == given_name(part.folder, part.manifest))
+    return list({(part.manifest.identity, part.began): part for part in ranked}.values())
+
+
 def _line_up(segments: list[Segment]) -> None:
-    """Number the frames through, and shift the times by the clock: each restart began its own at 0."""
-    origin: float | None = None
+    """Number the frames through, and shift the times: each segment began its own at 0."""
     frame, latest = 0, -float("inf")
     for segment in segments:
-        if clock := segment.start_clock():
-            origin = clock.timestamp() if origin is None else origin
-            segment.time_shift = round(clock.timestamp() - origin, 6)
+        segment.time_shift = round(segment.origin - segments[0].origin, 6)
         segment.first_frame = frame
         frame += segment.frame_count
         if segment.frame_count:
             times = segment.index.frames["time"]
-            # A clock that was set back must not make time run backwards.
-            segment.time_shift = max(segment.time_shift, latest - float(times[0]))
+            if times[0] + segment.time_shift <= latest:  # the wall clock was set back, and is all there is
+                segment.time_shift = round(latest + _LEAST_STEP - float(times[0]), 6)
             latest = float(times[-1]) + segment.time_shift

@@ -1,26 +1,53 @@
 """Writes a run folder by appending, so that whatever stops the run leaves whole rows."""
 
+import uuid
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
 import msgspec
 
 from pipelines.errors import Failure
+from pipelines.footage.wall_clock import later
 from pipelines.formats import layout
 from pipelines.formats.documents import save_document
+from pipelines.formats.evidence import is_live_folder
 from pipelines.formats.index import index_records
 from pipelines.formats.manifest import Manifest
+from pipelines.formats.ownership import Claim, Record, editing
 from pipelines.formats.rows import Line, event_line, to_write
 from tracker.results import Event, Moment
 
 
-class RunWriter:
-    """Starts a run in `folder`, replacing an earlier one if `overwrite` allows.
+def claim_run(folder: Path, videos: Iterable[str], overwrite: bool, inputs: Iterable[Path]) -> Claim:
+    """The claim to a run's files, with these `videos` among them."""
+    if is_live_folder(folder):
+        raise Failure(f"{folder} is a camera's folder; a run needs one of its own")
+    names = [*videos, layout.SCENE_PICTURE, *layout.CORE]
+    outdated = layout.DERIVED if Record(folder).holds_run else ()
+    return Claim(folder, layout.RUN, names, overwrite=overwrite, inputs=inputs, outdated=outdated)
 
-        check_free(folder, overwrite)                  # early: touches nothing
-        ...                                            # decode the first frame
+
+def set_review_aside(record: Record, configs: Iterable[Path] = (), whole: bool = False) -> Path | None:
+    """Before a new run: move what was done in review to the folder that is returned, if anything was.
+
+    Its tracks go with it, or the `whole` run. A scene that is among the new run's `configs` stays.
+    """
+    scene = (record.folder / layout.SCENE_FILE).resolve()
+    is_drawn = record.owns(layout.SCENE_FILE) and all(path.resolve() != scene for path in configs)
+    if not (whole or is_drawn or record.owns(layout.CORRECTIONS)):
+        return None
+    names = [layout.SCENE_FILE] * is_drawn + [layout.VIDEO, layout.DIAGNOSTICS] * whole
+    return record.set_aside(
+        list(filter(record.owns, [*names, layout.SCENE_PICTURE, *layout.CORE])), layout.EARLIER_RUNS
+    )
+
+
+class RunWriter:
+    """Starts a run in `folder`, replacing an earlier one if `overwrite` allows, and is its only writer.
+
         with RunWriter(folder, manifest, overwrite) as run:
             for moment in moments:
                 run.write(moment)
@@ -31,30 +58,46 @@ class RunWriter:
     Leaving the block without `finish` saves the manifest too, with the run marked unfinished.
     """
 
-    def __init__(self, folder: Path, manifest: Manifest, overwrite: bool = False) -> None:
-        layout.check_free(folder, overwrite)
-        for source in manifest.sources:
-            if any(Path(source.path) == folder.resolve() / name for name in layout.RESULTS):
-                raise Failure(f"{source.path} would be replaced by its own results: choose another folder")
+    def __init__(
+        self,
+        folder: Path,
+        manifest: Manifest,
+        overwrite: bool = False,
+        videos: Sequence[str] = (),
+        configs: Iterable[Path] = (),
+    ) -> None:
+        """The caller may write scene.jpg and the `videos` there, and must be done with them by `close`."""
         self.folder = folder
-        self.manifest = msgspec.structs.replace(manifest, frames_read=0, finished=False)
-        with layout.writing(folder), ExitStack() as files:
-            folder.mkdir(parents=True, exist_ok=True)
-            if overwrite:
-                layout.remove_results(folder)
+        self.manifest = msgspec.structs.replace(manifest, id=uuid.uuid4().hex, frames_read=0, finished=False)
+        self._latest = 0.0, manifest.start_clock
+        inputs = [Path(source.path) for source in manifest.sources if source.fingerprint]
+        with layout.writing(folder), ExitStack() as held:
+            claim = held.enter_context(claim_run(folder, videos, overwrite, inputs))
+            with editing(folder) as record:
+                earlier = claim.check(record)
+                self.set_aside = set_review_aside(record, configs)
+                """Where the earlier run's corrections and drawn scene went."""
+                record.remove(earlier)
+                for name in claim.names:
+                    record.enter(name, layout.RUN)
+            held.callback(self._seal, claim.names)
+            self._files = held.enter_context(ExitStack())
             self._tracks, self._events, self._boxes, self._frames = (
-                files.enter_context(closing(_Appender(folder / name)))
+                self._files.enter_context(closing(_Appender(folder / name)))
                 for name in (layout.TRACKS, layout.EVENTS, layout.BOX_INDEX, layout.FRAME_INDEX)
             )
             self.save_manifest()
-            self._files = files.pop_all()
+            self._held = held.pop_all()
 
     def write(self, moment: Moment, clock: datetime | None = None) -> None:
         """Append the next frame and its events. Without `clock`, the manifest's `start_clock` gives it."""
+        start = self.manifest.start_clock
+        clock = clock or (start and later(start, moment.time))
+        self._latest = moment.time, clock
         line = Line(
             frame=self.manifest.frames_read,
             time=round(float(moment.time), 6),
-            clock=clock or self._clock_at(moment.time),
+            clock=clock,
             tracks=to_write(moment.tracks),
         )
         self._tracks.append(msgspec.json.encode(line) + b"\n")
@@ -63,11 +106,12 @@ class RunWriter:
         self._boxes.append(box_records)
         self._frames.append(frame_record)
         for event in moment.events:
-            self.write_event(event, clock and clock + timedelta(seconds=event.time - moment.time))
+            self.write_event(event)
 
     def write_event(self, event: Event, clock: datetime | None = None) -> None:
-        """Append an event that belongs to no frame, such as the loss of the camera."""
-        self._events.append(event_line(event, clock or self._clock_at(event.time)))
+        """Append an event, which need belong to no frame. Without `clock`, the latest frame's gives it."""
+        time, latest = self._latest
+        self._events.append(event_line(event, clock or (latest and later(latest, event.time - time))))
 
     def save_manifest(self) -> None:
         save_document(self.folder / layout.MANIFEST, self.manifest)
@@ -80,10 +124,10 @@ class RunWriter:
 
     def close(self) -> None:
         """Let go of the files. A run that wasn't finished stays marked so."""
-        self._files.close()
-        if not self.manifest.finished:
-            with suppress(Failure):  # on a full disk the first manifest stands, and says the same
-                self.save_manifest()
+        with self._held:
+            if not self.manifest.finished:
+                with suppress(Failure):  # on a full disk the first manifest stands, and says the same
+                    self.save_manifest()
 
     def __enter__(self) -> Self:
         return self
@@ -91,9 +135,10 @@ class RunWriter:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _clock_at(self, time: float) -> datetime | None:
-        start = self.manifest.start_clock
-        return start and start + timedelta(seconds=time)
+    def _seal(self, names: Iterable[str]) -> None:
+        with suppress(Failure), editing(self.folder) as record:  # on a full disk, they stay ours unsealed
+            for name in names:
+                record.seal(name)
 
 
 class _Appender:

@@ -62,7 +62,7 @@ def packets(container: InputContainer) -> Iterator[Packet]:
 
 def has_timestamps(container: InputContainer) -> bool:
     """For MJPEG and other bare streams, FFmpeg invents 25 frames a second."""
-    is_bare = container.format.flags & cast(int, Flags.no_timestamps.value)
+    is_bare = container.format.flags & int(Flags.no_timestamps.value)
     return not (is_bare or container.format.name.endswith("pipe"))
 
 

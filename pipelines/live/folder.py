@@ -3,63 +3,67 @@
 import logging
 import os
 import time
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-import filelock
 import msgspec
 
 from pipelines.errors import Failure, explain
 from pipelines.formats import layout
-from pipelines.formats.documents import FORMAT_VERSION, load_document
-from pipelines.formats.index import load_index
-from pipelines.formats.manifest import Manifest
+from pipelines.formats.documents import load_document
+from pipelines.formats.index import last_line, load_index
+from pipelines.formats.layout import LEDGER
+from pipelines.formats.manifest import Ledger, Manifest
+from pipelines.formats.ownership import Record, editing, holding, remove_abandoned_drafts
+from pipelines.formats.segment import given_name, steady_start
+from pipelines.live.photographs import Photographs
 from pipelines.live.settings import LiveSettings
+from pipelines.live.timing import uptime
 
 log = logging.getLogger(__name__)
 
-LEDGER = "live.json"
-LOCK = "live.lock"
-
-_SEGMENT_NAME = "%Y%m%dT%H%M%SZ"
 _IDS_AT_ONCE = 100
-
-
-class _Ledger(msgspec.Struct, kw_only=True):
-    format_version: int = FORMAT_VERSION
-    next_id: int
+_EXPIRING = layout.RUN, "report", layout.EARLIER_REPORTS
+"""The works that go with their segment."""
 
 
 @dataclass(frozen=True, slots=True)
 class _Stored:
     folder: Path
-    size: int
-    written: float
+    identity: str
+    is_kept: bool
+    """The user has renamed it, or it is only a link."""
+    ended: float
+    """By the steady clock."""
+    end_clock: float
 
 
 class LiveFolder:
     """Held by one process for the length of a `with` block.
 
     Ids are entered in a ledger before they are used, so neither a crash nor deleted segments bring one back.
+
+    Segments are ordered and aged by a steady clock, which setting the system's doesn't move. Only the time
+    between one process and the next must be taken from the system's, and never counts backwards.
     """
 
     def __init__(self, path: Path, settings: LiveSettings) -> None:
         self.path = path
         self._settings = settings
+        self._photographs = Photographs()
 
     def __enter__(self) -> Self:
         if (self.path / layout.MANIFEST).exists():
             raise Failure(f"{self.path} holds a single run; a camera needs a folder of its own")
         with layout.writing(self.path), ExitStack() as held:
-            self.path.mkdir(parents=True, exist_ok=True)
-            try:
-                held.enter_context(filelock.FileLock(self.path / LOCK, blocking=False, thread_local=False))
-            except filelock.Timeout:
-                raise Failure(f"another snaketrack live is recording in {self.path}") from None
+            held.enter_context(holding(self.path, layout.RUN))
             self.next_id = self._entered = self._first_free_id()
+            self.steady_time()  # tied to the system's clock now, and never again
             self._held = held.pop_all()
         return self
 
@@ -74,9 +78,13 @@ class LiveFolder:
             self._enter_in_ledger(next_id + _IDS_AT_ONCE)
         self.next_id = max(self.next_id, next_id)
 
+    def steady_time(self, instant: float | None = None) -> float:
+        """The steady clock now, or at a recent reading of `time.monotonic`."""
+        return self._boot + uptime() - (0 if instant is None else time.monotonic() - instant)
+
     def new_segment(self, start: datetime) -> Path:
         """A free name. It is in UTC, so that names keep their order when summer time ends."""
-        while (path := self.path / start.astimezone(UTC).strftime(_SEGMENT_NAME)).exists():
+        while os.path.lexists(path := self.path / start.astimezone(UTC).strftime(layout.SEGMENT_NAME)):
             start += timedelta(seconds=1)
         return path
 
@@ -85,45 +93,96 @@ class LiveFolder:
         days, gigabytes = self._settings.keep_days, self._settings.keep_gigabytes
         if days is None and gigabytes is None:
             return
-        segments = self._own_segments()
-        excess = sum(segment.size for segment in segments) - gigabytes * 1e9 if gigabytes else 0
-        expiry = time.time() - days * 86400 if days else -float("inf")
-        for segment in segments:
-            is_over_size = excess > 0 and segment is not segments[-1]
-            if segment.folder != recording and (is_over_size or segment.written < expiry):
-                _delete(segment.folder)
-                excess -= segment.size
+        segments = self._segments()
+        ours = [segment for segment in segments if not segment.is_kept]
+        sizes = [_size(segment.folder) if gigabytes else 0 for segment in ours]
+        excess = sum(sizes) - gigabytes * 1e9 if gigabytes else 0
+        expiry = self.steady_time() - days * 86400 if days else -float("inf")
+        expired = set()
+        for segment, size in zip(ours, sizes, strict=True):
+            is_over_size = excess > 0 and segment is not ours[-1]
+            if segment.folder != recording and (is_over_size or segment.ended < expiry):
+                with _tolerating("an old segment"):
+                    _delete(segment.folder)
+                expired.add(segment)
+                excess -= size
+        kept: set[str | None] = {segment.identity for segment in segments if segment not in expired}
+        self._expire_photographs(kept | {None} if ours and not expired else kept)
 
-    def _own_segments(self) -> list[_Stored]:
-        """Those that have our name and a live run's manifest. A renamed one, or a link, is the user's."""
+    def _expire_photographs(self, kept: set[str | None]) -> None:
+        with _tolerating("a report's old photographs"):
+            remove_abandoned_drafts(self.path)
+            self._photographs.expire(self.path, kept)
+            for place in (reports.parent for reports in self.path.glob(f"*/{layout.EARLIER_REPORTS}")):
+                is_left_over = layout.named_start(place.name) and not (place / layout.MANIFEST).exists()
+                if is_left_over and not place.is_symlink():
+                    _delete(place)
+
+    @cached_property
+    def _boot(self) -> float:
+        """What the steady clock adds to `uptime`."""
+        segments, now = self._segments(), time.time()
+        if segments:
+            latest = max(segment.end_clock for segment in [s for s in segments if not s.is_kept] or segments)
+            now = segments[-1].ended + max(now - latest, 0)
+        return now - uptime()
+
+    def _segments(self) -> list[_Stored]:
+        """Those that have a live run's manifest, oldest first."""
         segments = []
         for folder in layout.segment_folders(self.path):
-            with suppress(ValueError, Failure, OSError):
-                datetime.strptime(folder.name, _SEGMENT_NAME)
-                if not folder.is_symlink() and load_document(folder / layout.MANIFEST, Manifest).live:
-                    files = {f.name: f.stat() for f in os.scandir(folder) if f.name in layout.RESULTS}
-                    written = files.get(layout.TRACKS, files[layout.MANIFEST]).st_mtime
-                    segments.append(_Stored(folder, sum(file.st_size for file in files.values()), written))
-        return segments
+            with suppress(Failure):
+                manifest = load_document(folder / layout.MANIFEST, Manifest)
+                if manifest.live:
+                    segments.append(_stored(folder, manifest))
+        return sorted(segments, key=lambda segment: segment.ended)
 
     def _first_free_id(self) -> int:
         if (self.path / LEDGER).exists():
-            return load_document(self.path / LEDGER, _Ledger).next_id
+            return load_document(self.path / LEDGER, Ledger).next_id
         stored = (load_index(folder, keep=False).read_boxes() for folder in layout.segment_folders(self.path))
         return max((int(boxes["id"].max(initial=0)) for boxes in stored), default=0) + 1
 
     def _enter_in_ledger(self, next_id: int) -> None:
         with layout.replacing(self.path / LEDGER) as draft, draft.open("wb") as file:
-            file.write(msgspec.json.encode(_Ledger(next_id=next_id)) + b"\n")
+            file.write(msgspec.json.encode(Ledger(next_id=next_id)) + b"\n")
             file.flush()
             os.fsync(file.fileno())  # or a power cut could leave it empty
         self._entered = next_id
 
 
+def _stored(folder: Path, manifest: Manifest) -> _Stored:
+    is_as_named = layout.named_start(folder.name) and folder.name == given_name(folder, manifest)
+    last = last_line(folder / layout.TRACKS)
+    ended = steady_start(folder, manifest) + (last.time if last else 0)
+    clock = (last and last.clock) or manifest.start_clock
+    is_kept = not is_as_named or folder.is_symlink()
+    return _Stored(folder, manifest.identity, is_kept, ended, clock.timestamp() if clock else ended)
+
+
+def _size(segment: Path) -> int:
+    size = 0
+    with suppress(Failure):
+        for name in Record(segment).names(*_EXPIRING):
+            with suppress(OSError):
+                size += (segment / name).stat().st_size
+    return size
+
+
 def _delete(segment: Path) -> None:
-    try:
-        layout.remove_results(segment)
-    except OSError as error:  # no reason to stop recording
-        log.warning("an old segment could not be deleted: %s", explain(error))
+    remove_abandoned_drafts(segment)
+    with editing(segment) as record:
+        record.remove([*record.names(*_EXPIRING), *layout.CORE])
     with suppress(OSError):
         segment.rmdir()
+
+
+@contextmanager
+def _tolerating(what: str) -> Iterator[None]:
+    """What can't be deleted is no reason to stop recording."""
+    try:
+        yield
+    except (OSError, Failure) as error:
+        log.warning(
+            "%s could not be deleted: %s", what, explain(error) if isinstance(error, OSError) else error
+        )

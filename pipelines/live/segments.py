@@ -17,7 +17,7 @@ from pipelines.formats.manifest import Manifest, Source
 from pipelines.live.cameras import Camera
 from pipelines.live.feeds import Feed
 from pipelines.live.folder import LiveFolder
-from pipelines.live.source import HIDDEN
+from pipelines.runtime.addresses import HIDDEN
 from pipelines.runtime.threads import Worker
 from pipelines.stream.recording import Recording
 from pipelines.stream.tracking import Result, Stream
@@ -56,17 +56,20 @@ class Segments:
         shape = VideoShape(first.size, feed.rate or ASSUMED_RATE, feed.aspect)
         saved = msgspec.to_builtins(settings)
         saved["live"]["input_options"] = dict.fromkeys(settings.live.input_options, HIDDEN)
+        place = self._folder.new_segment(clock)
         manifest = Manifest(
             sources=(Source(self._camera.source.shown),),
             size=shape.size,
             frame_rate=float(feed.rate) if feed.rate else None,
             start_clock=clock,
             live=True,
+            segment_name=place.name,
+            steady_start=round(self._folder.steady_time(first.time), 6),
             online=True,
             settings=saved,
         )
         self._recording = Recording(
-            self._folder.new_segment(clock),
+            place,
             manifest,
             overlay=Overlay(shape.size, settings.video, stream.counter)
             if self._video or self._show

@@ -18,6 +18,12 @@ def wall_clock(instant: float) -> datetime:
     return datetime.fromtimestamp(time.time() - time.monotonic() + instant, UTC).astimezone()
 
 
+def uptime() -> float:
+    """Seconds that no setting of the clock changes. Unlike `time.monotonic`, they count sleep too."""
+    clock = getattr(time, "CLOCK_BOOTTIME", getattr(time, "CLOCK_MONOTONIC", None))
+    return time.monotonic() if clock is None else time.clock_gettime(clock)
+
+
 @dataclass(slots=True)
 class Timeline:
     """Says when each picture was taken.

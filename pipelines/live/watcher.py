@@ -6,10 +6,11 @@ import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 from pipelines.errors import Failure, explain
+from pipelines.footage.wall_clock import later
 from pipelines.live.cameras import Camera
 from pipelines.live.feeds import Feed
 from pipelines.live.folder import LiveFolder
@@ -120,7 +121,7 @@ class Watcher(threading.Thread):
         for written, event in zip(
             self._segments.write(result, picture.damaged), result.moment.events, strict=True
         ):
-            self._announce(written, clock + timedelta(seconds=event.time - picture.time))
+            self._announce(written, later(clock, event.time - picture.time))
 
         dropped = self.feed.inbox.collect_drops()
         self._segments.count_drops(dropped)

@@ -44,8 +44,8 @@ class Timeline:
     """The run cut into at most about `bars` spans of a round length, on an axis of about `ticks` marks."""
 
     def __init__(self, findings: Findings, calendar: Calendar, bars: int, ticks: int) -> None:
-        self._findings = findings
-        times, phase = findings.run.times, calendar.phase()
+        self._findings, self._calendar = findings, calendar
+        times, phase = findings.run.elapsed, calendar.phase()
         self._step = _round_time((times[-1] - times[0]) / bars)
         self._start = math.floor((times[0] + phase) / self._step) * self._step - phase
         self._bar_of_frame = self._bar_of(times)
@@ -53,7 +53,7 @@ class Timeline:
         self._recorded = np.bincount(self._bar_of_frame, findings.durations)
         self._first_frames = np.searchsorted(self._bar_of_frame, np.arange(self._count))
         starts = np.maximum(self._start + self._step * np.arange(self._count), times[0])
-        self._names = [calendar.moment(start) for start in starts.tolist()]
+        self._names = [calendar.moment_at(start) for start in starts.tolist()]
 
         span = self._count * self._step
         every = _round_time(span / ticks)
@@ -71,7 +71,8 @@ class Timeline:
 
     def tally(self, times: dict[str, list[float]]) -> Chart:
         """How often each of some things happened, stacked. The first series is the whole stack."""
-        counts = [np.bincount(self._bar_of(np.array(t)), minlength=self._count) for t in times.values()]
+        places = (np.array([self._calendar.place(time) for time in some]) for some in times.values())
+        counts = [np.bincount(self._bar_of(some), minlength=self._count) for some in places]
         hints = [
             ", ".join(f"{series[bar]} {name}" for name, series in zip(times, counts, strict=True))
             for bar in range(self._count)

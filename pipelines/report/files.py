@@ -1,25 +1,28 @@
 """From a run folder to the three files of its report."""
 
 import filecmp
-from collections.abc import Sequence
-from datetime import UTC, datetime
-from itertools import count
+from collections.abc import Callable, Sequence
+from datetime import datetime
 from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory
 
-from pipelines.formats.layout import CROSSINGS, REPORT, VISITS, writing
+from pipelines.formats.layout import CROSSINGS, EARLIER_REPORTS, REPORT, VISITS, writing
+from pipelines.formats.ownership import Claim
 from pipelines.formats.reader import Run
 from pipelines.formats.spreadsheet import write_table
 from pipelines.report.findings import Crossing, Findings, Visit
 from pipelines.report.page import Page
 from pipelines.report.wording import Calendar
 
-EARLIER_REPORTS = "earlier-reports"
-
 _FILES = (CROSSINGS, VISITS, REPORT)
 
 
+def claim_report(folder: Path) -> Claim:
+    """An earlier report is never in the way, because it can be moved aside."""
+    return Claim(folder, "report", _FILES, overwrite=True)
+
+
 def write_report(
+    claim: Claim,
     findings: Findings,
     *,
     title: str | None = None,
@@ -31,26 +34,20 @@ def write_report(
 
     Unless `overwrite` is set, an earlier report that differs is moved aside, to the folder that is returned.
     """
-    folder, calendar = findings.run.folder, _calendar(findings.run, start_clock)
-    with writing(folder / REPORT), TemporaryDirectory(prefix=".report-", dir=folder) as temporary:
-        drafts = Path(temporary)
+    folder, drafts, calendar = claim.folder, claim.drafts, Calendar(findings.run, start_clock)
+    with writing(folder / REPORT):
         crossings, visits = findings.crossings, findings.visits
-        _write_rows(drafts / CROSSINGS, Crossing._fields, crossings, [c.time for c in crossings], calendar)
-        _write_rows(drafts / VISITS, Visit._fields, visits, [visit.entered for visit in visits], calendar)
+        has_clocks = calendar.has_clock or findings.run.clock(-1) is not None
+        stamp = calendar.stamp if has_clocks else None
+        _write_rows(drafts / CROSSINGS, Crossing._fields, crossings, [c.time for c in crossings], stamp)
+        _write_rows(drafts / VISITS, Visit._fields, visits, [visit.entered for visit in visits], stamp)
         Page(findings, calendar, title or _title(findings.run), photos).write(drafts / REPORT)
-        _, differing, _ = filecmp.cmpfiles(drafts, folder, _FILES, shallow=False)
-        kept = _move_aside(folder) if differing and not overwrite else None
-        for name in _FILES:
-            (drafts / name).replace(folder / name)
-    return kept
-
-
-def _calendar(run: Run, given: datetime | None) -> Calendar:
-    start = given or run.start_clock
-    zone = start.tzinfo if start else None
-    if zone == UTC and not given:  # recorders store UTC wherever they stand
-        zone = None
-    return Calendar(start and start.astimezone(UTC), zone, float(run.times[0]), float(run.times[-1]))
+        with claim.publishing() as record:
+            findings.run.check_unchanged()
+            same, differing, _ = filecmp.cmpfiles(drafts, folder, _FILES, shallow=False)
+            if differing and not overwrite:
+                return record.set_aside([*same, *differing], EARLIER_REPORTS, work=EARLIER_REPORTS)
+    return None
 
 
 def _title(run: Run) -> str:
@@ -66,21 +63,11 @@ def _write_rows(
     header: Sequence[str],
     rows: Sequence[Crossing | Visit],
     times: list[float],
-    calendar: Calendar,
+    stamp: Callable[[float], str] | None,
 ) -> None:
-    if calendar.start is None:
+    if stamp is None:
         write_table(path, header, rows)
     else:
-        clocks = (calendar.clock(time).isoformat(timespec="milliseconds") for time in times)
         write_table(
-            path, [*header, "clock"], ((*row, clock) for row, clock in zip(rows, clocks, strict=True))
+            path, [*header, "clock"], ((*row, stamp(time)) for row, time in zip(rows, times, strict=True))
         )
-
-
-def _move_aside(folder: Path) -> Path:
-    place = next(path for number in count(1) if not (path := folder / EARLIER_REPORTS / str(number)).exists())
-    place.mkdir(parents=True)
-    for name in _FILES:
-        if (folder / name).exists():
-            (folder / name).replace(place / name)
-    return place

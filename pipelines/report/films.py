@@ -44,7 +44,7 @@ class Film:
                 decoded = self._decode(container, keyframe, wanted[-1] == keyframe)
                 for frame, pixels in zip(range(keyframe, wanted[-1] + 1), decoded, strict=False):
                     if frame in wanted:
-                        yield frame, Picture(pixels, pixels.time)
+                        yield frame, Picture(pixels, pixels.time or 0.0)
 
     def _keyframe_before(self, frame: int) -> int:
         return int(self.keyframes[np.searchsorted(self.keyframes, frame, "right") - 1])

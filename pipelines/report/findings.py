@@ -1,6 +1,7 @@
 """What the saved tracks say: who was there and when, which lines they crossed, and where they stayed."""
 
-from collections.abc import Iterable, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 
 from pipelines.errors import Failure
 from pipelines.formats.reader import Boxes, Run
-from pipelines.formats.scene_file import settings_of
+from pipelines.formats.scene_file import settings_by_segment
 from pipelines.stream.tracking import make_counter
 from tracker.analytics.counter import PATIENCE, Counter
 from tracker.analytics.watches import LineWatch, follow
@@ -48,8 +49,9 @@ class Appearance:
 class Findings:
     run: Run
     boxes: Boxes
-    counter: Counter
-    """Only for its lines and zones."""
+    """In pixels of the run's size."""
+    counters: list[Counter]
+    """Only for their lines and zones: one for each scene that a camera has had, oldest first."""
     durations: Floats
     """How long each frame stands for. Time in which nothing was recorded belongs to no frame."""
     in_view: Indices
@@ -59,17 +61,30 @@ class Findings:
     crossings: list[Crossing]
     visits: list[Visit]
 
+    @property
+    def counter(self) -> Counter:
+        """That of the newest scene, which the maps show."""
+        return self.counters[-1]
+
+    @property
+    def lines(self) -> list[str]:
+        return list({line.name: None for counter in self.counters for line in counter.lines})
+
+    @property
+    def zones(self) -> list[str]:
+        return list({zone.name: None for counter in self.counters for zone in counter.zones})
+
     def crossing_times(self) -> dict[str, dict[str, list[float]]]:
         """For each line and each of its directions."""
-        times: dict[str, dict[str, list[float]]] = {
-            line.name: {direction: [] for direction in line.directions} for line in self.counter.lines
-        }
+        times: dict[str, dict[str, list[float]]] = {name: {} for name in self.lines}
+        for line in (line for counter in self.counters for line in counter.lines):
+            times[line.name] |= {direction: [] for direction in line.directions}
         for crossing in self.crossings:
             times[crossing.line][crossing.direction].append(crossing.time)
         return times
 
     def visits_by_zone(self) -> dict[str, list[Visit]]:
-        visits: dict[str, list[Visit]] = {zone.name: [] for zone in self.counter.zones}
+        visits: dict[str, list[Visit]] = {name: [] for name in self.zones}
         for visit in self.visits:
             visits[visit.zone].append(visit)
         return visits
@@ -84,16 +99,37 @@ class Findings:
 
 
 def count_run(run: Run, configs: Sequence[str | Path] = (), overrides: Iterable[str] = ()) -> Findings:
-    """Count with the run's own lines and zones, and with those that the configs add or move."""
+    """Count each segment with its own lines and zones, and with those that the configs add or move."""
     if not run.frame_count:
         raise Failure(f"{run.folder} holds no frames to report on")
-    counter = make_counter(settings_of(run, configs, overrides), run.size)
+    scenes = [
+        (segments[0].first_frame, make_counter(settings, segments[0].manifest.size))
+        for segments, settings in settings_by_segment(run, configs, overrides)
+    ]
     boxes = run.boxes()
     in_view = np.bincount(boxes.frame, minlength=run.frame_count)
     durations = _durations(run)
     people = _appearances(boxes, run.times, durations)
-    crossings, visits = _count(counter, boxes, run.times.round(3), people)
-    return Findings(run, boxes, counter, durations, in_view, people, crossings, visits)
+    crossings, visits = _count(_Stretches(scenes, run.gaps), boxes, run.times.round(3), people)
+    counters = [counter for _, counter in scenes]
+    return Findings(run, run.at_one_size(boxes), counters, durations, in_view, people, crossings, visits)
+
+
+class _Stretches:
+    """The parts of a run that are counted apart: a new one begins at each gap, and with each scene."""
+
+    def __init__(self, scenes: list[tuple[int, Counter]], gaps: Iterable[int]) -> None:
+        self._scene_starts, self.counters = zip(*scenes, strict=True)
+        self._starts = np.array(sorted({*self._scene_starts, *gaps}))
+
+    def cut(self, places: Indices, frames: Indices) -> Iterator[tuple[Counter, Indices]]:
+        """The places of some boxes, given the frame of every box, in pieces that each lie in one stretch."""
+        first, last = np.searchsorted(self._starts, frames[places[[0, -1]]], "right")
+        pieces = [places]
+        if first < last:
+            pieces = np.split(places, np.searchsorted(frames[places], self._starts[first:last]))
+        for piece in filter(len, pieces):
+            yield self.counters[bisect_right(self._scene_starts, frames[piece[0]]) - 1], piece
 
 
 def _durations(run: Run) -> Floats:
@@ -103,12 +139,13 @@ def _durations(run: Run) -> Floats:
 
 
 def _count(
-    counter: Counter, boxes: Boxes, times: Floats, people: list[Appearance]
+    stretches: _Stretches, boxes: Boxes, times: Floats, people: list[Appearance]
 ) -> tuple[list[Crossing], list[Visit]]:
     """What the counter finds frame by frame, found track by track, which is several times quicker."""
     crossings, visits = [], []
-    for person in people if counter.lines or counter.zones else ():
-        for places in _unbroken(person.places, boxes, times):
+    for person in people if any(counter.lines or counter.zones for counter in stretches.counters) else ():
+        walks = _unbroken(person.places, boxes, times)
+        for counter, places in (piece for walk in walks for piece in stretches.cut(walk, boxes.frame)):
             seen = times[boxes.frame[places]]
             box = boxes.box[places].astype(np.float64)
             feet = box[:, :2] + box[:, 2:] * (0.5, 1)

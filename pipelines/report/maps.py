@@ -8,10 +8,11 @@ import cv2
 import numpy as np
 
 from pipelines.drawing.colours import colour_of
+from pipelines.formats.empty_scene import saved_scene
 from pipelines.formats.reader import Run
+from pipelines.formats.segment import Segment
 from pipelines.report.films import Film
 from pipelines.report.findings import Findings
-from pipelines.web.empty_scene import saved_scene
 from tracker.analytics.geometry import Line, Zone
 from tracker.analytics.heat import heat_map
 from tracker.arrays import Bytes
@@ -26,18 +27,18 @@ _SUBPIXEL_BITS = 4
 _HEAT_COLOURS = cv2.applyColorMap(np.linspace(70, 250, 256).astype(np.uint8), cv2.COLORMAP_INFERNO).squeeze()
 
 
-def scene_picture(run: Run, films: list[Film]) -> Bytes:
-    """The empty scene; for a run that was cut off before saving it, its first picture or plain grey."""
+def scene_picture(run: Run, films: list[Film]) -> tuple[Bytes, Segment]:
+    """The empty scene, and whose it is. For a run that saved none, its first picture or plain grey."""
     scale = LONGER_SIDE / max(run.size)
     size = max(round(run.size[0] * scale), 1), max(round(run.size[1] * scale), 1)
-    saved = (saved_scene(segment.folder) for segment in reversed(run.segments))
-    scene = next((picture for picture in saved if picture is not None), None)
-    if scene is None and films:
-        with closing(films[0].pictures([int(films[0].keyframes[0])])) as pictures:
-            scene = next((picture.to_image() for _, picture in pictures), None)
-    if scene is None:
-        scene = np.full((1, 1, 3), 110, np.uint8)
-    return resized(scene, size)
+    for segment in reversed(run.segments):
+        if (scene := saved_scene(segment.folder)) is not None:
+            return resized(scene, size), segment
+    for film in films[:1]:
+        with closing(film.pictures([int(film.keyframes[0])])) as pictures:
+            for frame, picture in pictures:
+                return resized(picture.to_image(), size), run.segment_at(frame)
+    return resized(np.full((1, 1, 3), 110, np.uint8), size), run.segments[-1]
 
 
 def resized(picture: Bytes, size: tuple[int, int]) -> Bytes:

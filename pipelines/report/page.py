@@ -16,6 +16,7 @@ import jinja2
 import numpy as np
 
 from pipelines.drawing.colours import colour_of
+from pipelines.formats.segment import Segment
 from pipelines.report import maps
 from pipelines.report.charts import Chart, Timeline, histogram
 from pipelines.report.films import Film, annotated_films
@@ -121,9 +122,17 @@ class Page:
         return [everyone[first : first + size] for first in range(0, len(everyone), size)]
 
     @cached_property
-    def thumbnails(self) -> dict[int, str]:
+    def thumbnails(self) -> dict[int, tuple[str, str]]:
+        """Each track's picture, and its `origin`."""
         pictures = thumbnails(self.findings, self.films, self._scene, self.photos)
-        return {track: _inline(picture, quality=75) for track, picture in pictures}
+        return {
+            track: (_inline(picture, quality=75), self.origin(frame)) for track, frame, picture in pictures
+        }
+
+    def origin(self, frame: int | None = None) -> str:
+        """The segment with which a picture of this frame, or else of the empty scene, expires."""
+        segment = self._scene_and_segment[1] if frame is None else self.findings.run.segment_at(frame)
+        return segment.manifest.identity
 
     def small_scene(self) -> str:
         return _inline(maps.resized(self._scene, (96, 144)), quality=75)
@@ -146,9 +155,23 @@ class Page:
         run = self.findings.run
         if not run.finished:
             yield "Tracking had not finished when this report was made."
-        missing = run.times[-1] + self.findings.durations[-1] - run.times[0] - self.findings.durations.sum()
+        missing = (
+            run.elapsed[-1] + self.findings.durations[-1] - run.elapsed[0] - self.findings.durations.sum()
+        )
         if missing >= 1:
             yield f"Nothing was recorded for {length(missing)} of this period."
+        if any(jump < 0 for jump in run.gaps.values()):
+            yield "The files overlap in time, or are out of order. The charts show them in the order given."
+        if (
+            len(
+                {
+                    (*(line.ends for line in c.lines), *(zone.corners for zone in c.zones))
+                    for c in self.findings.counters
+                }
+            )
+            > 1
+        ):
+            yield "Lines or zones were changed. Each part is counted with its own; the maps show the newest."
         if damaged := sum(segment.manifest.frames_damaged for segment in run.segments):
             yield f"The footage has {plural(damaged, 'damaged frame')}, where people may be missed."
         if changes := [event.time for event in run.events() if event.kind == "scene_changed"]:
@@ -164,8 +187,12 @@ class Page:
     def _narrow_timeline(self) -> Timeline:
         return Timeline(self.findings, self.calendar, bars=36, ticks=4)
 
-    @cached_property
+    @property
     def _scene(self) -> Bytes:
+        return self._scene_and_segment[0]
+
+    @cached_property
+    def _scene_and_segment(self) -> tuple[Bytes, Segment]:
         return maps.scene_picture(self.findings.run, self.films if self.photos else [])
 
 

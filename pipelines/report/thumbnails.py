@@ -40,8 +40,12 @@ _GOOD_ENOUGH = 0.5
 
 def thumbnails(
     findings: Findings, films: list[Film], scene: Bytes, photos: bool
-) -> Iterator[tuple[int, Bytes]]:
-    """Tracks' ids with their pictures, in no particular order. Without `photos`, all are silhouettes."""
+) -> Iterator[tuple[int, int | None, Bytes]]:
+    """Tracks' ids, each with the frame of its photograph and its picture, in no particular order.
+
+    A silhouette is of no frame. Without `photos`, all are silhouettes.
+    """
+    run = findings.run
     size = (112, 168) if len(findings.people) <= 500 else (56, 84)
     longest = sorted(findings.people, key=lambda person: -person.seconds)
     waiting = {person.id: person for person in longest[: round(_hours(findings) * PICTURES_AN_HOUR)]}
@@ -50,13 +54,18 @@ def thumbnails(
             for frame, picture in decoded:
                 for track_id, box in sittings[frame]:
                     del waiting[track_id]
-                    yield track_id, _photograph(picture.frame, box, size)
+                    scale = np.divide(run.segment_at(frame).manifest.size * 2, run.size * 2)
+                    yield track_id, frame, _photograph(picture.frame, np.multiply(box, scale).tolist(), size)
 
     alike = np.ones(findings.run.frame_count)
     for frame, sitters in _choose(findings, waiting.values(), alike, np.inf).items():
         tracks = {track.id: track for row in findings.run.rows(frame, frame + 1) for track in row.tracks}
         for track_id, _ in sitters:
-            yield track_id, _silhouette(scene, findings.run.size, tracks[track_id], size)
+            yield (
+                track_id,
+                None,
+                _silhouette(scene, run.segment_at(frame).manifest.size, tracks[track_id], size),
+            )
 
 
 def _sessions(

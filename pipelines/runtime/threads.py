@@ -6,6 +6,8 @@ from contextlib import closing, contextmanager
 from queue import Queue
 from typing import Self, TypeVar
 
+from pipelines.runtime.signals import uninterrupted
+
 Item = TypeVar("Item")
 
 QUEUE_LENGTH = 3
@@ -65,8 +67,9 @@ class Worker:
     def close(self) -> None:
         """Wait until every job is done."""
         if self._thread.is_alive():
-            self._jobs.put(None)
-            self._thread.join()
+            with uninterrupted():  # or the jobs would go on writing while their files are being removed
+                self._jobs.put(None)
+                self._thread.join()
         if self._failure is not None:
             raise self._failure
 

@@ -1,6 +1,6 @@
 """Segmenting picture files, one after another."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,8 @@ import numpy as np
 from pipelines.config.settings import Settings
 from pipelines.errors import Failure
 from pipelines.formats.folders import new_folder
-from pipelines.formats.layout import check_free, replacing, writing
+from pipelines.formats.layout import writing
+from pipelines.formats.ownership import Claim, Record
 from pipelines.runtime.progress import Progress
 from pipelines.stills.evolution import EvolutionVideo
 from pipelines.stills.outputs import Outputs, distinct_stems, write_results
@@ -37,7 +38,10 @@ class Job:
         """For each picture its number of objects, or why it could not be done."""
         stems = distinct_stems(paths)
         if self.output:
-            self._check_free(self.output, paths, stems)
+            record, inputs = Record(self.output), [path for path in (*paths, self.mask) if path]
+            record.spare_inputs((name for stem in stems for name in Outputs.names(stem)), inputs)
+            for stem in stems:
+                record.check(f"segment {stem}", self._names(stem), overwrite=self.overwrite)
         start = _read_mask(self.mask) if self.mask else None
         for path, stem in zip(paths, stems, strict=True):
             try:
@@ -48,20 +52,10 @@ class Job:
     @cached_property
     def folder(self) -> Path:
         """Made when first needed, so that a run with nothing to show leaves nothing."""
-        if self.output is None:
-            return new_folder("segment")
-        with writing(self.output):
-            self.output.mkdir(parents=True, exist_ok=True)
-        return self.output
+        return self.output or new_folder("segment")
 
-    def _check_free(self, folder: Path, paths: Iterable[Path], stems: Iterable[str]) -> None:
-        check_free(folder, overwrite=True)
-        inputs = {path.resolve() for path in (*paths, self.mask) if path}
-        for earlier in (path for stem in stems for path in Outputs.named(folder, stem) if path.exists()):
-            if earlier.resolve() in inputs:
-                raise Failure(f"{earlier} is an input, and a result would replace it: choose another folder")
-            if not self.overwrite:
-                raise Failure(f"{earlier} is an earlier result: choose another folder, or add --overwrite")
+    def _names(self, stem: str) -> list[str]:
+        return [name for name in Outputs.names(stem) if self.evolution or not name.endswith(".mp4")]
 
     def _segment_file(self, path: Path, stem: str, start: Flags | None) -> int:
         still = read_still(path)
@@ -77,17 +71,16 @@ class Job:
             except ValueError as error:
                 raise Failure(f"{path}: {error}") from error
 
-        if self.evolution:
-            with (
-                replacing(Outputs.named(self.folder, stem).evolution) as draft,
-                self._video(draft, picture) as video,
-            ):
-                found = find(video.show)
-                video.conclude(found)
-        else:
-            found = find(None)
-            Outputs.named(self.folder, stem).evolution.unlink(missing_ok=True)  # of the result being replaced
-        write_results(Outputs.named(self.folder, stem), path, picture, found, self.method, self.settings)
+        found = None if self.evolution else find(None)
+        claim = Claim(self.folder, f"segment {stem}", self._names(stem), overwrite=self.overwrite)
+        with claim, writing(self.folder):
+            drafts = Outputs(*(claim.drafts / name for name in Outputs.names(stem)))
+            if found is None:
+                with self._video(drafts.evolution, picture) as video:
+                    found = find(video.show)
+                    video.conclude(found)
+            write_results(drafts, path, picture, found, self.method, self.settings)
+            claim.publish()
         return len(found.contours)
 
     def _video(self, path: Path, picture: Bytes) -> EvolutionVideo:

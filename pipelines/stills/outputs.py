@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import cv2
 import msgspec
@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from pipelines.config.settings import Settings
 from pipelines.errors import Failure
 from pipelines.formats.documents import FORMAT_VERSION
-from pipelines.formats.layout import replacing
 from pipelines.stills.drawing import draw_overlay
 from tracker.arrays import Bytes, Floats
 from tracker.picture_results import Contour, Segmentation
@@ -27,11 +26,9 @@ class Outputs(NamedTuple):
     evolution: Path
     document: Path
 
-    @classmethod
-    def named(cls, folder: Path, stem: str) -> Self:
-        return cls(
-            *(folder / f"{stem}.{end}" for end in ("labels.png", "overlay.png", "evolution.mp4", "json"))
-        )
+    @staticmethod
+    def names(stem: str) -> list[str]:
+        return [f"{stem}.{end}" for end in ("labels.png", "overlay.png", "evolution.mp4", "json")]
 
 
 def distinct_stems(paths: Iterable[Path]) -> list[str]:
@@ -52,7 +49,6 @@ def distinct_stems(paths: Iterable[Path]) -> list[str]:
 def write_results(
     outputs: Outputs, source: Path, picture: Bytes, found: Segmentation, method: str, settings: Settings
 ) -> None:
-    """The document comes last, so that it vouches for the pictures."""
     if len(found.contours) > MOST_LABELS:
         raise Failure(f"{source}: {len(found.contours)} objects were found; a PNG can label {MOST_LABELS}")
     _write_png(outputs.labels, found.labels.astype(np.uint16))
@@ -75,8 +71,7 @@ def write_results(
             for stroke in found.strokes
         ],
     }
-    with replacing(outputs.document) as draft:
-        draft.write_text(json.dumps(document, separators=(",", ":")) + "\n", encoding="ascii")
+    outputs.document.write_text(json.dumps(document, separators=(",", ":")) + "\n", encoding="ascii")
 
 
 def _describe(contour: Contour, pixels: int) -> dict[str, Any]:
@@ -98,5 +93,4 @@ def _rounded(values: Floats) -> Any:
 
 
 def _write_png(path: Path, pixels: NDArray[Any]) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(cv2.imencode(".png", pixels)[1].tobytes())
+    path.write_bytes(cv2.imencode(".png", pixels)[1].tobytes())

@@ -1,7 +1,7 @@
 """The writing half of the stream: results into a run folder, and pictures to a thread of their own."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from datetime import datetime
 from functools import partial
@@ -26,6 +26,10 @@ if TYPE_CHECKING:
     from tracker import Tracker
 
 
+def videos_of(video: bool, diagnose: bool = False) -> list[str]:
+    return [layout.VIDEO] * video + [layout.DIAGNOSTICS] * diagnose
+
+
 class Recording:
     """One run folder being written: a whole run of files, or one segment of a camera.
 
@@ -42,12 +46,18 @@ class Recording:
         video: tuple[VideoShape, VideoSettings] | None = None,
         show: Callable[[Picture], None] | None = None,
         overwrite: bool = False,
+        diagnose: bool = False,
+        configs: Iterable[Path] = (),
     ) -> None:
-        """Each picture is drawn on by `overlay`, encoded if there is a `video`, and given to `show`."""
+        """Each picture is drawn on by `overlay`, encoded if there is a `video`, and given to `show`.
+
+        With `diagnose`, the caller writes the diagnostic video. `configs` are the run's settings files.
+        """
         self.folder = folder
         self._overlay, self._show = overlay, show
         with ExitStack() as opened:
-            self._run = opened.enter_context(RunWriter(folder, manifest, overwrite))
+            videos = videos_of(video is not None, diagnose)
+            self._run = opened.enter_context(RunWriter(folder, manifest, overwrite, videos, configs))
             self._writing = opened.enter_context(ExitStack())
             self._video = video and self._writing.enter_context(VideoWriter(folder / layout.VIDEO, *video))
             # Rows and drawing hold the GIL, so a thread gains them nothing. But a camera can't wait for them,
@@ -58,6 +68,7 @@ class Recording:
             self._opened = opened.pop_all()
         self.manifest = self._run.manifest
         """The caller counts dropped and damaged frames here."""
+        self.set_aside = self._run.set_aside
 
     def write(self, result: Result) -> None:
         self._do(partial(self._run.write, result.moment, result.clock))

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from pipelines.formats import layout
+from pipelines.formats.manifest import ClockSource
 from tracker.analytics.counter import Counts
 from tracker.results import Moment
 
@@ -12,6 +14,12 @@ WARNINGS = {
     "camera_moving": "The camera moved {when}. Tracking needs a fixed camera, and pauses while it moves.",
     "scene_changed": "The view changed {when}, and the scene was learned anew.",
     "crowded": "There were more people in view than the limit {when}, and some were not tracked.",
+}
+
+CLOCK_SOURCES = {
+    "option": "--start-clock",
+    "recording": "the recording's own date",
+    "name": "the file's name",
 }
 
 
@@ -34,6 +42,13 @@ class Summary:
     first_events: dict[str, float] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
     """What was assumed or missing in the inputs."""
+    began: datetime | None = None
+    began_from: ClockSource | None = None
+    gaps: list[tuple[float, float]] = field(default_factory=list)
+    """The time of each, and the seconds by which the clock jumps there."""
+    written: list[str] = field(default_factory=list)
+    set_aside: Path | None = None
+    """Where the earlier run went, with its corrections and its drawn scene."""
 
     @property
     def tracks(self) -> int:
@@ -51,6 +66,14 @@ class Summary:
     def warnings(self) -> list[str]:
         """Every reason to doubt the results, a sentence each."""
         warnings = list(self.remarks)
+        if self.gaps:
+            time, jump = self.gaps[0]
+            way = "ahead" if jump > 0 else "back"
+            others = f", the first of {len(self.gaps):,} gaps" if self.gaps[1:] else ""
+            warnings.append(
+                f"At {clock_face(time)} the files' clocks jump {clock_face(abs(jump))} {way}"
+                f"{others}. Nobody is followed across a gap."
+            )
         if self.lost or self.damaged:
             warnings.append(
                 f"The footage is damaged: {plural(self.lost, 'frame')} lost, and {self.damaged:,} smeared. "
@@ -62,22 +85,42 @@ class Summary:
                 warnings.append(sentence.format(when=when if times == 1 else f"{times} times, first {when}"))
         return warnings
 
+    def notes(self) -> list[str]:
+        """The warnings, and what has become of an earlier review."""
+        notes = self.warnings()
+        if self.set_aside:
+            notes.append(set_aside_note(self.set_aside))
+        if (scene := self.folder / layout.SCENE_FILE).exists():
+            notes.append(f"{scene} stays, and report, render and review use its lines and zones.")
+        return notes
+
     def lines(self) -> list[str]:
         """The closing words of `track`."""
         span = f"{clock_face(self.first_time)} to {clock_face(self.last_time)}"
         lines = [
             f"{plural(self.tracks, 'track')} in {plural(self.frames, 'frame')} ({span}), "
             f"done in {self.seconds_taken:.1f} s.",
+            self._clock(),
             self.scale,
         ]
         if self.counts is not None:
             for name, ways in self.counts.crossings.items():
                 lines.append(f"Line {name}: " + ", ".join(f"{count} {way}" for way, count in ways.items()))
             lines += [f"Zone {name}: {plural(count, 'visit')}" for name, count in self.counts.entries.items()]
-        lines += [f"Note: {warning}" for warning in self.warnings()]
-        names = (layout.VIDEO, layout.DIAGNOSTICS, layout.TRACKS, layout.EVENTS, layout.MANIFEST)
-        written = ", ".join(name for name in names if (self.folder / name).exists())
-        return [*filter(None, lines), f"Results are in {self.folder}: {written}"]
+        lines += [f"Note: {note}" for note in self.notes()]
+        return [*filter(None, lines), f"Results are in {self.folder}: {', '.join(self.written)}"]
+
+    def _clock(self) -> str:
+        if self.began is None or self.began_from is None:
+            return "The footage doesn't say when it began. For clock times, give --start-clock."
+        return f"It began at {self.began.isoformat(' ', 'seconds')}, by {CLOCK_SOURCES[self.began_from]}."
+
+
+def set_aside_note(place: Path) -> str:
+    reviewed = " and ".join(
+        name for name in (layout.CORRECTIONS, layout.SCENE_FILE) if (place / name).exists()
+    )
+    return f"The earlier run{f', with its {reviewed},' if reviewed else ''} was moved to {place}"
 
 
 def plural(count: int, noun: str) -> str:

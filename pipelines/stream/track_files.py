@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -15,15 +16,16 @@ from pipelines.config.settings import Settings
 from pipelines.drawing.diagnostics import Diagnostics
 from pipelines.errors import Failure
 from pipelines.footage.files import Losses
-from pipelines.footage.timeline import Footage
+from pipelines.footage.timeline import Footage, gap_between, up_to_gap
 from pipelines.formats import layout
 from pipelines.formats.folders import new_folder
 from pipelines.formats.manifest import Manifest, Source
+from pipelines.formats.writer import claim_run
 from pipelines.runtime.progress import Progress
 from pipelines.runtime.threads import Item, read_ahead
 from pipelines.stream.look_ahead import open_stream
-from pipelines.stream.recording import Recording
-from pipelines.stream.summary import Summary
+from pipelines.stream.recording import Recording, videos_of
+from pipelines.stream.summary import Summary, plural
 from pipelines.stream.tracking import Result, Stream, make_counter
 
 
@@ -39,6 +41,8 @@ class TrackOptions:
     start_clock: datetime | None = None
     diagnose: bool = False
     overwrite: bool = False
+    configs: Sequence[Path] = ()
+    """The files that the settings came from, which stay where they are."""
 
 
 def track_files(
@@ -53,16 +57,23 @@ def track_files(
     """Track the inputs as one timeline into `folder`, or into a new one under runs/.
 
     Nothing is written or replaced until every input has given a picture. Once `stop` is set, the files are
-    finished properly and the run is left marked as unfinished.
+    finished properly and the run is left marked as unfinished. What follows a gap in the inputs' clocks is
+    tracked as if it stood alone, but for its ids and the running counts.
     """
     began = time.monotonic()
     options, stop, progress = options or TrackOptions(), stop or threading.Event(), progress or Progress(True)
+    videos = videos_of(options.video, options.diagnose)
     if folder is not None:
-        layout.check_free(folder, options.overwrite)
+        with claim_run(folder, videos, options.overwrite, inputs):
+            pass  # refused now, rather than after the look ahead
     footage = Footage(inputs, options.fps, options.start_clock)
     make_counter(settings, footage.size)  # a line outside the picture is refused before any waiting
-    ahead = None if options.online else footage.pictures(options.start, options.end, skim=True)
-    stream = open_stream(ahead, footage.size, settings, options.video, stop, progress)
+
+    def stream_from(start: float | None) -> Stream:
+        ahead = None if options.online else up_to_gap(footage.pictures(start, options.end, skim=True))
+        return open_stream(ahead, footage.size, settings, options.video, stop, progress)
+
+    stream = stream_from(options.start)
     if stop.is_set():
         raise Failure("stopped before the first frame; nothing was written")
 
@@ -75,7 +86,15 @@ def track_files(
         recording = stack.enter_context(_recording(summary.folder, footage, stream, settings, options))
         diagnostics = stack.enter_context(Diagnostics(summary.folder, footage.rate, settings.video))
         progress.begin("Tracking", footage.expected_frames(options.start, options.end))
+        before = None
         for picture, frame in pictures:
+            if before is not None and (jump := gap_between(before, picture)):
+                summary.gaps.append((picture.time, jump))
+                _end(stream, recording, summary)
+                ended, stream = stream, stream_from(picture.time)
+                stream.go_on_from(ended)
+                del ended
+            before = picture
             _record(stream.push(picture, frame), recording, summary)
             summary.damaged += picture.damaged
             if options.diagnose:
@@ -86,17 +105,22 @@ def track_files(
         else:
             summary.finished = True
             progress.complete()
-        _record(stream.finish(), recording, summary)
-        for event in stream.end_tracks():
-            recording.write_event(event)
+        _end(stream, recording, summary)
 
         summary.lost = losses.frames
         recording.manifest.frames_dropped, recording.manifest.frames_damaged = summary.lost, summary.damaged
+        summary.remarks = _remarks(footage, losses)
+        recording.manifest.remarks = summary.warnings()
         recording.save_scene(stream.tracker)
         if summary.finished:
             recording.finish()
 
-    summary.remarks = _remarks(footage, losses)
+    summary.began, summary.began_from, summary.set_aside = (
+        footage.began,
+        footage.began_from,
+        recording.set_aside,
+    )
+    summary.written = [*videos, layout.TRACKS, layout.EVENTS, layout.MANIFEST]
     summary.scale, summary.counts = stream.tracker.describe_scale(), stream.counter.counts
     summary.seconds_taken = time.monotonic() - began
     return summary
@@ -120,16 +144,24 @@ def _recording(
         start=options.start,
         end=options.end,
         start_clock=footage.began,
+        start_clock_from=footage.began_from,
         online=options.online,
         settings=msgspec.to_builtins(settings),
     )
+    record = partial(
+        Recording,
+        folder,
+        manifest,
+        overwrite=options.overwrite,
+        diagnose=options.diagnose,
+        configs=options.configs,
+    )
     if not options.video:
-        return Recording(folder, manifest, overwrite=options.overwrite)
+        return record()
     from pipelines.drawing.overlay import Overlay  # brings numba, which `open_stream` loads in the background
 
     overlay = Overlay(footage.size, settings.video, stream.counter)
-    video = footage.shape, settings.video
-    return Recording(folder, manifest, overlay=overlay, video=video, overwrite=options.overwrite)
+    return record(overlay=overlay, video=(footage.shape, settings.video))
 
 
 def _record(results: Iterable[Result], recording: Recording, summary: Summary) -> None:
@@ -138,13 +170,27 @@ def _record(results: Iterable[Result], recording: Recording, summary: Summary) -
         summary.add(result.moment)
 
 
+def _end(stream: Stream, recording: Recording, summary: Summary) -> None:
+    _record(stream.finish(), recording, summary)
+    for event in stream.end_tracks():
+        recording.write_event(event)
+
+
 def _remarks(footage: Footage, losses: Losses) -> list[str]:
-    remarks = [f"{path} ends early: it is cut off or damaged." for path in sorted(losses.cut_short)]
+    remarks = list(dict.fromkeys(remark for part in footage.parts for remark in part.remarks))
+    remarks += [f"{path} ends early: it is cut off or damaged." for path in sorted(losses.cut_short)]
     if untimed := next((part for part in footage.parts if part.rate_is_assumed), None):
         rate = f"{float(untimed.rate):.5g}"
         remarks.append(
             f"{untimed.path} has no timestamps, so {rate} fps was assumed. --fps sets another rate."
         )
+    undated = [part for number, part in enumerate(footage.parts) if footage.follows_on(number)]
+    if undated and (
+        undated[0] is not footage.parts[0] or (footage.began is None and undated != footage.parts)
+    ):
+        outcome = "is taken to go on from the one before" if footage.began else "has no clock times"
+        others = f", like {plural(len(undated) - 1, 'other input')}" if undated[1:] else ""
+        remarks.append(f"{undated[0].path} has no start of its own{others}, so it {outcome}.")
     if any(part.size != footage.size for part in footage.parts):
         remarks.append("The inputs differ in size, so all were scaled to {}×{}.".format(*footage.size))
     return remarks

@@ -3,6 +3,7 @@
 from collections import deque
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from pipelines.config.settings import Settings
 from pipelines.errors import Failure
@@ -11,6 +12,9 @@ from tracker.analytics.counter import Counter, Counts
 from tracker.frame import Frame
 from tracker.picture import Canvas
 from tracker.results import Event, Moment
+
+if TYPE_CHECKING:
+    from tracker import Hindsight
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,17 +42,18 @@ class Stream:
         self, settings: Settings, size: Size, *, online: bool, keep_pictures: bool = True, first_id: int = 1
     ) -> None:
         self.counter = make_counter(settings, size)
-        from tracker import Hindsight, Tracker  # slow to load, so only once the settings have passed
+        from tracker import Tracker  # slow to load, so only once the settings have passed
 
         self.tracker = Tracker(settings)
-        self.hindsight = (
-            Hindsight(self.tracker, lag=0, first_id=first_id)
-            if online
-            else Hindsight(self.tracker, first_id=first_id)
-        )
+        self._online = online
+        self.hindsight = self._hindsight(first_id)
         self._canvas = Canvas(size, settings.working_pixels)
         self._keep_pictures = keep_pictures
         self._waiting: deque[tuple[datetime | None, Picture | None]] = deque()
+
+    def go_on_from(self, earlier: "Stream") -> None:
+        """Before the first picture: take over the ids and the counts of a stream that has ended."""
+        self.hindsight, self.counter = self._hindsight(earlier.hindsight.next_id), earlier.counter
 
     def prepare(self, picture: Picture) -> tuple[Picture, Frame]:
         """Do what can be done of `push` on any thread, and return its arguments."""
@@ -67,6 +72,11 @@ class Stream:
     def end_tracks(self) -> list[Event]:
         """After `finish`: the ends of the tracks and visits that no result was left to carry, as online."""
         return [*self.hindsight.end_tracks(), *self.counter.finish()]
+
+    def _hindsight(self, first_id: int) -> "Hindsight":
+        from tracker import Hindsight
+
+        return Hindsight(self.tracker, lag=0 if self._online else None, first_id=first_id)
 
     def _result(self, moment: Moment) -> Result:
         return Result(self.counter.update(moment), self.counter.counts, *self._waiting.popleft())

@@ -1,4 +1,4 @@
-"""One module for each export, with `FILES` to say what it makes and `write(selection, destination)`."""
+"""One module for each export, with `files(selection)` and `write(selection, destination)`."""
 
 FORMATS = ("mot", "masks", "csv", "mots", "coco", "cvat", "yolo")
 DEFAULT_LABEL = "person"

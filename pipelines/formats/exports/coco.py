@@ -8,20 +8,25 @@ import msgspec
 import numpy as np
 
 from pipelines.formats.exports.destination import Destination, Files
-from pipelines.formats.exports.images import IMAGE_FILES, image_name, rows_with_images
+from pipelines.formats.exports.images import image_files, image_name, rows_with_images
 from pipelines.formats.exports.selection import Selection
 from pipelines.formats.exports.shapes import join_rings, signed_area, visible_patches
 from pipelines.formats.rows import Row
 from tracker.raster import Patch, trace
 
-FILES = Files("annotations.json", others=(IMAGE_FILES,))
+
+def files(selection: Selection) -> Files:
+    return Files("annotations.json", image_files(selection.frames) if _has_images(selection) else ())
+
+
+def _has_images(selection: Selection) -> bool:
+    return not selection.run.manifest.live if selection.images is None else selection.images
 
 
 def write(selection: Selection, destination: Destination) -> None:
-    with_images = selection.images is not False
-    if selection.images is None and selection.run.manifest.live:
+    with_images = _has_images(selection)
+    if selection.images is None and not with_images:
         selection.notes.append("There are no images: a live run's clean pictures weren't kept.")
-        with_images = False
     names = map(image_name, selection.frames) if with_images else None
     categories = ({"id": number + 1, "name": label} for label, number in selection.classes.items())
     with rows_with_images(selection, destination, names) as rows, destination.path().open("wb") as file:

@@ -1,7 +1,6 @@
 """A tidy table: one row for each track in each frame."""
 
 from collections.abc import Iterator
-from datetime import timedelta
 from functools import lru_cache
 
 import numpy as np
@@ -11,12 +10,14 @@ from pipelines.formats.exports.selection import Selection
 from pipelines.formats.index import STATES
 from pipelines.formats.spreadsheet import write_table
 
-FILES = Files("tracks.csv", is_single=True)
-
 HEADER = (
     *("frame", "time", "clock", "track", "label", "state", "confidence"),
     *("left", "top", "width", "height", "feet_x", "feet_y"),
 )
+
+
+def files(selection: Selection) -> Files:
+    return Files("tracks.csv", is_single=True)
 
 
 def write(selection: Selection, destination: Destination) -> None:
@@ -24,18 +25,17 @@ def write(selection: Selection, destination: Destination) -> None:
 
 
 def _rows(selection: Selection) -> Iterator[tuple[object, ...]]:
-    start = selection.run.start_clock
-
     @lru_cache(maxsize=1)
-    def clock_at(time: float) -> str | None:
-        return (start + timedelta(seconds=time)).isoformat(timespec="milliseconds") if start else None
+    def clock_of(frame: int) -> str | None:
+        clock = selection.run.clock(frame)
+        return clock.isoformat(timespec="milliseconds") if clock else None
 
     for boxes in selection.box_batches():
         times, ids = selection.run.times[boxes.frame].round(6).tolist(), boxes.id.tolist()
         yield from zip(
             boxes.frame.tolist(),
             times,
-            map(clock_at, times),
+            map(clock_of, boxes.frame.tolist()),
             ids,
             map(selection.label_of, ids),
             map(STATES.__getitem__, boxes.state.tolist()),

@@ -22,14 +22,11 @@ from pipelines.formats.exports.images import rows_with_images
 from pipelines.formats.exports.keyframes import LONGEST_SPAN, Keyframer, area, iou
 from pipelines.formats.exports.selection import Selection
 from pipelines.formats.exports.shapes import join_rings, signed_area
-from pipelines.formats.manifest import Manifest
 from pipelines.formats.rows import Row
 from pipelines.runtime.threads import Worker
 from tracker.arrays import Indices, Ring
 from tracker.kernel import is_compiled
 from tracker.raster import runs
-
-FILES = Files("annotations.xml", others=(r"labels\.json", r"images/frame_\d{6,}\.jpg"))
 
 ID_ATTRIBUTE = "snaketrack_id"
 """CVAT numbers the tracks anew, so ours travels in an attribute."""
@@ -50,9 +47,18 @@ class _Shape:
     z_order: int
 
 
+def files(selection: Selection) -> Files:
+    images = _image_names(selection) if _needs_images(selection) else ()
+    return Files("annotations.xml", ["labels.json", *(f"images/{name}" for name in images)])
+
+
 def write(selection: Selection, destination: Destination) -> None:
     if not (selection.quiet or is_compiled(iou)):
         click.echo("Compiling the keyframe search, the first time only: about 15 seconds.", err=True)
+    if selection.images is None and selection.run.manifest.live:
+        selection.notes.append(
+            "A live run's clean pictures weren't kept: the frames are those of its videos."
+        )
     if with_images := _needs_images(selection):
         frames = task = range(len(selection.frames))
         selection.notes.append(f"Make the CVAT task from the pictures in {destination.prefix}images.")
@@ -60,7 +66,7 @@ def write(selection: Selection, destination: Destination) -> None:
         frames, task = selection.frames, range(selection.run.frame_count)
     with destination.open("labels.json") as file:
         json.dump([_label_definition(label) for label in selection.classes], file, indent=2)
-    names = (f"frame_{frame:06d}.jpg" for frame in frames) if with_images else None
+    names = _image_names(selection) if with_images else None
     with rows_with_images(selection, destination, names) as rows, destination.open() as file:
         file.write(_header(selection, task))
         _write_tracks(file, selection, rows, frames, task)
@@ -68,20 +74,13 @@ def write(selection: Selection, destination: Destination) -> None:
 
 
 def _needs_images(selection: Selection) -> bool:
-    manifest = selection.run.manifest
-    if selection.images is None and manifest.live:
-        selection.notes.append(
-            "A live run's clean pictures weren't kept: the frames are those of its videos."
-        )
-        return False
-    return not _is_whole_video(manifest) if selection.images is None else selection.images
+    if selection.images is not None:
+        return selection.images
+    return not selection.run.manifest.live and not selection.is_whole_video
 
 
-def _is_whole_video(manifest: Manifest) -> bool:
-    """Whether CVAT, given the source, will have just the run's frames."""
-    is_cut = manifest.start or manifest.end is not None or not manifest.finished
-    has_losses = manifest.frames_dropped or manifest.frames_damaged
-    return len(manifest.sources) == 1 and not is_cut and not has_losses
+def _image_names(selection: Selection) -> Iterator[str]:
+    return (f"frame_{place:06d}.jpg" for place in range(len(selection.frames)))
 
 
 def _write_tracks(

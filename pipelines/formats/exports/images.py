@@ -18,14 +18,16 @@ from pipelines.runtime.threads import read_ahead
 if TYPE_CHECKING:
     from pipelines.footage.picture import Picture
 
-IMAGE_FILES = r"images/\d{6,}\.jpg"
-
 _BT_601 = (2, 5, 6)
 """FFmpeg's numbers for the only colour space that OpenCV knows: unspecified, BT.470BG and SMPTE 170M."""
 
 
 def image_name(frame: int) -> str:
     return f"{frame + 1:06d}.jpg"
+
+
+def image_files(frames: range) -> list[str]:
+    return [f"images/{image_name(frame)}" for frame in frames]
 
 
 @contextmanager

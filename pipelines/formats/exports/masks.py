@@ -9,19 +9,27 @@ from numpy.typing import NDArray
 
 from pipelines.formats.exports.destination import Destination, Files
 from pipelines.formats.exports.encoders import encoders
-from pipelines.formats.exports.numbering import KEY_FILE, number_tracks
+from pipelines.formats.exports.numbering import key_files, number_tracks
 from pipelines.formats.exports.selection import Selection
 from tracker.raster import label_image
 
-FILES = Files(others=(r"\d{6,}\.png", KEY_FILE))
+_HIGHEST_ID = 2**16 - 1
+
+
+def files(selection: Selection) -> Files:
+    return Files(others=[*map(_name, selection.frames), *key_files(selection, _HIGHEST_ID)])
 
 
 def write(selection: Selection, destination: Destination) -> None:
-    numbers = number_tracks(selection, destination, highest=2**16 - 1)
+    numbers = number_tracks(selection, destination, _HIGHEST_ID)
     with encoders() as workers:
         for row in selection.rows():
             labels = label_image(((numbers[track.id], track.outline) for track in row.tracks), selection.size)
-            next(workers).do(partial(_save, labels, destination.path(f"{row.frame + 1:06d}.png")))
+            next(workers).do(partial(_save, labels, destination.path(_name(row.frame))))
+
+
+def _name(frame: int) -> str:
+    return f"{frame + 1:06d}.png"
 
 
 def _save(labels: NDArray[np.uint16], path: Path) -> None:

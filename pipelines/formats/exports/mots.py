@@ -3,15 +3,17 @@
 import numpy as np
 
 from pipelines.formats.exports.destination import Destination, Files
-from pipelines.formats.exports.numbering import KEY_FILE, number_tracks
+from pipelines.formats.exports.numbering import key_files, number_tracks
 from pipelines.formats.exports.selection import Selection
 from pipelines.formats.exports.shapes import visible_patches
 from tracker.raster import Patch
 
-FILES = Files("mots.txt", others=(KEY_FILE,), is_single=True)
-
 _CAR, _PEDESTRIAN = 1, 2
 _IDS_PER_CLASS = 1000
+
+
+def files(selection: Selection) -> Files:
+    return Files("mots.txt", key_files(selection, _IDS_PER_CLASS - 1), is_single=True)
 
 
 def write(selection: Selection, destination: Destination) -> None:

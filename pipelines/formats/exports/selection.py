@@ -74,5 +74,26 @@ class Selection:
         labels = dict.fromkeys([self.label, *sorted(self.run.labels.values())])
         return {label: number for number, label in enumerate(labels)}
 
+    @cached_property
+    def is_whole_video(self) -> bool:
+        """Whether a tool that is given the source, and reads it plainly, will have just the run's frames."""
+        manifest = self.run.manifest
+        is_cut = manifest.start or manifest.end is not None or not manifest.finished
+        if len(manifest.sources) != 1 or is_cut or manifest.frames_dropped or manifest.frames_damaged:
+            return False
+        try:
+            (source,) = manifest.find_sources(self.run.folder, self.moved_to)
+        except Failure:
+            if self.moved_to:
+                raise
+            (missing,) = manifest.sources
+            if missing.fingerprint and not Path(missing.path).suffix:  # a folder of images
+                return False
+            self.notes.append("The footage isn't at hand, so its frames weren't compared with the run's.")
+            return True
+        from pipelines.formats.exports.plain_reading import plain_frame_count  # loads the codecs
+
+        return plain_frame_count(source) == self.run.frame_count
+
     def label_of(self, track: int) -> str:
         return self.run.labels.get(track, self.label)

@@ -8,17 +8,20 @@ import yaml
 
 from pipelines.errors import Failure
 from pipelines.formats.exports.destination import Destination, Files
-from pipelines.formats.exports.images import IMAGE_FILES, image_name, rows_with_images
+from pipelines.formats.exports.images import image_files, image_name, rows_with_images
 from pipelines.formats.exports.selection import Selection
 from pipelines.formats.exports.shapes import join_rings, visible_patches
 from pipelines.formats.rows import Row
 from tracker.arrays import Ring
 from tracker.raster import Patch
 
-FILES = Files(others=(r"data\.yaml", r"labels/\d{6,}\.txt", IMAGE_FILES))
-
 _WITHIN_PIXEL = 0.25
 """Some readers round a point to its pixel and some truncate it. From here both reach the same one."""
+
+
+def files(selection: Selection) -> Files:
+    images = image_files(selection.frames) if selection.images is not False else []
+    return Files(others=[*images, *map(_label_file, selection.frames), "data.yaml"])
 
 
 def write(selection: Selection, destination: Destination) -> None:
@@ -31,11 +34,15 @@ def write(selection: Selection, destination: Destination) -> None:
     images = map(image_name, selection.frames) if with_images else None
     with rows_with_images(selection, destination, images) as rows:
         for row in rows:
-            with destination.open(f"labels/{row.frame + 1:06d}.txt") as file:
+            with destination.open(_label_file(row.frame)) as file:
                 file.writelines(_lines(row, selection))
     with destination.open("data.yaml") as file:
         names = list(selection.classes)
         yaml.safe_dump({"train": "images", "val": "images", "nc": len(names), "names": names}, file)
+
+
+def _label_file(frame: int) -> str:
+    return f"labels/{frame + 1:06d}.txt"
 
 
 def _lines(row: Row, selection: Selection) -> Iterator[str]:

@@ -16,10 +16,10 @@ from pipelines.errors import Failure
 from pipelines.footage.picture import Picture
 from pipelines.footage.replay import Replay
 from pipelines.footage.timeline import Footage
+from pipelines.formats.empty_scene import saved_scene
 from pipelines.formats.layout import VIDEO
 from pipelines.formats.reader import Run
 from pipelines.formats.segment import Segment
-from pipelines.web.empty_scene import saved_scene
 from tracker.arrays import Bytes
 
 _CACHE_BYTES = 200_000_000

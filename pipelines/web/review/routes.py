@@ -15,6 +15,8 @@ from pipelines.web.review.shapes import Shape
 from pipelines.web.server import page
 
 MOST_DOUBTS = 2000
+RUN_HEADER = "Snaketrack-Run"
+"""The identity of the run that the page shows. A change must bring it, and a question may."""
 
 _CORRECTION: msgspec.json.Decoder[Correction] = msgspec.json.Decoder(Correction)
 
@@ -53,7 +55,7 @@ def review_routes(desk: Desk, pictures: Pictures) -> list[web.RouteDef]:
         ("GET", "scene"): _telling(lambda _: desk.shapes()),
         ("PUT", "scene"): reshape,
     }
-    api = [web.route(method, f"/api/{path}", _with_reasons(one)) for (method, path), one in handlers.items()]
+    api = [web.route(method, f"/api/{path}", _guarded(one, desk)) for (method, path), one in handlers.items()]
     return [web.get("/", page("review/index.html")), *api]
 
 
@@ -73,11 +75,15 @@ def _telling(answer: Callable[[web.Request], object]) -> Handler:
     return handle
 
 
-def _with_reasons(handler: Handler) -> Handler:
-    """The page shows the text of a refusal."""
+def _guarded(handler: Handler, desk: Desk) -> Handler:
+    """Answer only for the run that the page shows. The page shows the text of a refusal."""
 
     async def handle(request: web.Request) -> web.StreamResponse:
         try:
+            if request.method == "GET" and RUN_HEADER not in request.headers:
+                desk.check_unchanged()
+            else:
+                desk.admit(request.headers.get(RUN_HEADER))
             return await handler(request)
         except Failure as refusal:
             raise web.HTTPConflict(text=refusal.message) from None

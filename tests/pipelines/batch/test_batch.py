@@ -16,9 +16,10 @@ from pipelines.batch.archive import survey
 from pipelines.batch.local import Processes
 from pipelines.cli import main
 from pipelines.formats.corrections import Label
+from pipelines.formats.ownership import RECORD
 from pipelines.formats.reader import open_run
+from tests.commands import table
 from tests.live import wait_for
-from tests.pipelines.report.runs import table
 
 DOOR = ("--set", "lines.door=[[96, 0], [96, 144]]")
 BAD = "=bad.mp4"
@@ -108,7 +109,7 @@ def test_a_bad_file_is_named_and_the_rest_are_done(first_run):
     columns = "file", "status", "frames", "line door right", "line door left"
     assert [east[column] for column in columns] == ["east/door.mp4", "done", "80", "1", "0"]
     assert [west[column] for column in columns] == ["west/door.mp4", "done", "80", "0", "1"]
-    assert {path.name for path in output.iterdir()} - {".lock"} == {"east", "west", "summary.csv"}
+    assert {path.name for path in output.iterdir()} - {RECORD} == {"east", "west", "summary.csv"}
     assert open_run(output / "west" / "door.mp4").finished
 
 
@@ -169,7 +170,7 @@ def test_a_process_that_dies_takes_only_its_own_job_with_it():
 def test_a_stopped_batch_leaves_no_worker_and_no_half_made_run(long_clips, tmp_path, number):
     with started("pipelines", "batch", long_clips, "-o", tmp_path, "--workers", 1) as command:
         worker = wait_for(lambda: one_in_mid_file(command.children()))
-        assert "another batch" in batch(long_clips, tmp_path, status=1)
+        assert "another snaketrack command" in batch(long_clips, tmp_path, status=1)
         command.send_signal(number)
         _, said = command.communicate()  # returns once the workers, too, have let go of the pipe
     assert "Traceback" not in said

@@ -1,8 +1,10 @@
 """The rules of CVAT's importer, which datumaro doesn't check."""
 
 import json
+import subprocess
 from xml.etree import ElementTree
 
+import cv2
 import numpy as np
 import pytest
 
@@ -10,6 +12,9 @@ from benchmarks.cvat_model import between, shown_polygons
 from pipelines.commands.export import export
 from pipelines.formats.exports.keyframes import iou, pair_up, polygon_at
 from pipelines.formats.exports.shapes import signed_area
+from pipelines.formats.manifest import Source
+from tests.clips import number_of, numbered, write_clip
+from tests.commands import snaketrack
 from tests.runs import block, rectangle, write_run
 from tracker.raster import fill, runs
 from tracker.results import Track
@@ -98,3 +103,46 @@ def test_a_label_stays_text_and_is_defined_for_the_task(tmp_path):
     assert root.find("track").get("label") == root.findtext("meta/task/labels/label/name") == label
     (definition,) = json.loads((tmp_path / "out.labels.json").read_text())
     assert (definition["name"], definition["attributes"][0]["name"]) == (label, "snaketrack_id")
+
+
+def cvat_images(source, frames):
+    """The numbers on the pictures that an export of a whole run of `source` comes with."""
+    rate = 10 if source.is_dir() else None
+    run = write_run(
+        source.with_name("run"), [[block(1)]] * frames, sources=(Source.of(source),), forced_frame_rate=rate
+    )
+    snaketrack("export", run, "--format", "cvat", "-o", source.with_name("out"))
+    return [number_of(cv2.imread(str(path))) for path in sorted(source.with_name("out").glob("images/*"))]
+
+
+def test_images_that_cvat_would_sort_by_name_are_exported_in_their_order(tmp_path):
+    (tmp_path / "frames").mkdir()
+    for number, image in enumerate(numbered(12), 1):
+        cv2.imwrite(str(tmp_path / "frames" / f"{number}.jpg"), image)
+    assert cvat_images(tmp_path / "frames", 12) == list(range(12))
+
+
+@pytest.mark.parametrize(("order", "expected"), [("01", []), ("10", [0, 1, 2])])
+def test_the_pictures_are_exported_when_cvat_would_take_another_stream(tmp_path, order, expected):
+    large = write_clip(tmp_path / "large.mp4", numbered(3), rate=10)
+    small = write_clip(tmp_path / "small.mp4", numbered(3, (48, 32), first=9), rate=10)
+    streams = [word for number in order for word in ("-map", number)]
+    command = [
+        "ffmpeg",
+        "-v",
+        "error",
+        "-i",
+        large,
+        "-i",
+        small,
+        *streams,
+        "-c",
+        "copy",
+        tmp_path / "two.mkv",
+    ]
+    subprocess.run(command, check=True)
+    assert cvat_images(tmp_path / "two.mkv", 3) == expected
+
+
+def test_the_pictures_are_exported_when_the_video_has_more_frames_than_the_run(tmp_path):
+    assert cvat_images(write_clip(tmp_path / "a.mp4", numbered(5)), 3) == [0, 1, 2]

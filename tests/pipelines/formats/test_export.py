@@ -11,10 +11,11 @@ import pytest
 from click.testing import CliRunner
 
 from pipelines.cli import main
-from pipelines.formats.corrections import Delete, Label
+from pipelines.formats.corrections import Delete, Label, Split
 from pipelines.formats.exports import FORMATS
 from pipelines.formats.manifest import Source
 from pipelines.formats.reader import open_run
+from tests.commands import contents
 from tests.runs import NOON, block, write_run, write_segment
 
 WALK = [[block(1, left=frame), block(2, left=8)] for frame in range(6)]
@@ -22,10 +23,6 @@ WALK = [[block(1, left=frame), block(2, left=8)] for frame in range(6)]
 
 def export(folder, kind, output, *options):
     return CliRunner().invoke(main, ["export", str(folder), "--format", kind, "-o", str(output), *options])
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.fixture
@@ -67,6 +64,13 @@ def test_ids_that_dont_fit_are_renumbered_with_a_key(tmp_path):
         "2002",
     ]
     assert (tmp_path / "people.ids.csv").read_text().split() == ["track,number", "5,1", "1500,2"]
+
+
+def test_a_split_in_a_live_run_gets_a_small_id_in_mot(tmp_path):
+    open_run(write_segment(tmp_path / "live", 0, WALK)).correct(Split(2, frame=3))
+    export(tmp_path / "live", "mot", tmp_path / "people.txt")
+    assert set(np.loadtxt(tmp_path / "people.txt", delimiter=",")[:, 1]) == {1, 2, 3}
+    assert (tmp_path / "people.ids.csv").read_text().split()[-1] == "1000000001,3"
 
 
 def test_more_tracks_than_a_format_holds_are_refused(tmp_path):

@@ -136,30 +136,6 @@ def test_a_full_disk_leaves_whole_rows(tmp_path):
     assert not manifest.finished
 
 
-def test_earlier_results_go_only_with_overwrite_and_nothing_else_goes(tmp_path):
-    write_run(tmp_path, WALK)
-    for name in ("notes.txt", "corrections.json", "report.html"):
-        (tmp_path / name).write_text("kept?")
-    with pytest.raises(Failure, match="--overwrite"):
-        RunWriter(tmp_path, CAMERA)
-    assert len(list(tmp_path.iterdir())) == 8
-    RunWriter(tmp_path, CAMERA, overwrite=True).close()
-    assert {path.name for path in tmp_path.glob("[!.]*")} == {
-        "notes.txt",
-        "run.json",
-        "tracks.jsonl",
-        "events.jsonl",
-    }
-    assert open_run(tmp_path).frame_count == 0
-
-
-def test_a_run_never_replaces_its_own_input(tmp_path):
-    (video := tmp_path / "annotated.mp4").write_text("footage")
-    with pytest.raises(Failure, match="its own results"):
-        RunWriter(tmp_path, Manifest(sources=(Source.of(video),), size=SIZE), overwrite=True)
-    assert video.exists()
-
-
 def test_a_source_is_found_beside_the_run_and_refused_once_changed(tmp_path):
     (tmp_path / "old").mkdir()
     (video := tmp_path / "old" / os.fsdecode(b"entr\xe9e.mp4")).write_text("footage")

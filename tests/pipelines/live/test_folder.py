@@ -1,4 +1,3 @@
-import os
 import shutil
 import time
 from datetime import UTC, datetime, timedelta
@@ -10,17 +9,21 @@ from pipelines.formats.manifest import Manifest, Source
 from pipelines.formats.writer import RunWriter
 from pipelines.live.folder import LEDGER, LiveFolder
 from pipelines.live.settings import LiveSettings
+from pipelines.live.timing import uptime
 from tracker.results import Moment, Track
 
 
-def add_segment(path, days_ago, *, live=True, track=1):
+def add_segment(path, days_ago, *, live=True, track=1, steady=None):
     """One of just over a megabyte."""
-    segment = LiveFolder(path, LiveSettings()).new_segment(datetime.now(UTC) - timedelta(days=days_ago))
-    with RunWriter(segment, Manifest(sources=(Source("webcam 0"),), size=(8, 8), live=live)) as run:
+    start = datetime.now(UTC) - timedelta(days=days_ago)
+    segment = LiveFolder(path, LiveSettings()).new_segment(start)
+    manifest = Manifest(
+        sources=(Source("webcam 0"),), size=(8, 8), live=live, start_clock=start, steady_start=steady
+    )
+    with RunWriter(segment, manifest, videos=["annotated.mp4"]) as run:
         run.write(Moment(0.0, (Track(track, (1, 1, 2, 2), (), 1.0),)))
+        (segment / "annotated.mp4").write_bytes(bytes(1_000_000))
         run.finish()
-    (segment / "annotated.mp4").write_bytes(bytes(1_000_000))
-    os.utime(segment / "tracks.jsonl", (time.time() - days_ago * 86400,) * 2)
     return segment
 
 
@@ -36,6 +39,26 @@ def test_the_oldest_segments_go_first(tmp_path, caps, kept):
     segments = [add_segment(tmp_path, days) for days in (4, 3, 2, 1)]
     prune(tmp_path, **caps)
     assert sorted(tmp_path.iterdir()) == segments[-kept:]
+
+
+def test_after_a_restart_with_the_clock_put_back_the_new_segments_are_still_the_newest(tmp_path):
+    add_segment(tmp_path, days_ago=-1)
+    with LiveFolder(tmp_path, LiveSettings(keep_gigabytes=0.0015)) as folder:
+        newest = add_segment(tmp_path, 0, steady=folder.steady_time() + 1)
+        folder.prune()
+    assert list(tmp_path.iterdir()) == [newest]
+
+
+@pytest.mark.parametrize(("step", "passed", "kept"), [(365, 0, True), (-365, 2, False)])
+def test_segments_age_with_the_time_that_passes_whatever_the_clock_does(
+    tmp_path, monkeypatch, step, passed, kept
+):
+    segment, now = add_segment(tmp_path, 2), time.time()
+    with LiveFolder(tmp_path, LiveSettings(keep_days=3)) as folder:
+        monkeypatch.setattr(time, "time", lambda: now + step * 86400)
+        monkeypatch.setattr("pipelines.live.folder.uptime", lambda: uptime() + passed * 86400)
+        folder.prune()
+    assert segment.exists() == kept
 
 
 def test_only_our_own_segments_are_deleted(tmp_path):
@@ -74,7 +97,7 @@ def test_without_the_ledger_ids_go_on_from_the_segments(tmp_path):
 
 
 def test_a_folder_in_use_or_of_a_single_run_is_refused(tmp_path):
-    with LiveFolder(tmp_path, LiveSettings()), pytest.raises(Failure, match="another snaketrack live"):
+    with LiveFolder(tmp_path, LiveSettings()), pytest.raises(Failure, match="another snaketrack command"):
         LiveFolder(tmp_path, LiveSettings()).__enter__()
     with pytest.raises(Failure, match="single run"):
         LiveFolder(add_segment(tmp_path, 1), LiveSettings()).__enter__()

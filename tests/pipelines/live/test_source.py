@@ -14,6 +14,10 @@ AWKWARD_PASSWORDS = [
     "h:u n&t=er2",
     "hünter2$",
     "@/hunter",
+    "2024/Secret",
+    "Sec/r&et=9",
+    "12/a?b=c",
+    "p@ss/r&et=9",
 ]
 
 
@@ -26,6 +30,13 @@ def test_a_password_typed_as_it_is_reaches_the_camera_and_is_never_shown(passwor
     assert source.shown == "rtsp://***@door.example:554/stream"
     assert "ter" not in repr(source)
     assert "ter" not in source.scrub(f"failed: {source.address!r}, {password}, {address.password}")
+
+
+@pytest.mark.parametrize("password", ["2024/Secret", "Sec/r&et=9"])
+@pytest.mark.parametrize("place", ["door", "door/stream", "192.0.2.1", "door.example/live?user=me@home"])
+def test_the_users_name_is_never_taken_for_the_host(password, place):
+    address = urlsplit(Source.parse(f"rtsp://admin:{password}@{place}").address)
+    assert (address.hostname, unquote(address.password)) == (place.partition("/")[0], password)
 
 
 def test_an_escaped_password_is_not_escaped_again():
@@ -41,7 +52,9 @@ def test_an_escaped_password_is_not_escaped_again():
         "http://door.example:81/video.cgi?pwd=a@hunter2",
         "rtsp://door.example:554/user=admin_password=hunter2_channel=1.sdp",
         "srt://door.example:9000?passphrase=hunter2",
-        "rtsp://admin:12/hunter2@door.example/",
+        "rtsp://192.0.2.1:554/live@hunter2.sdp",
+        "http://nvr:81/video.cgi?pwd=a@hunter2",
+        "http://[2001:db8::1]/video.cgi?pwd=a@hunter2",
     ],
 )
 def test_a_password_elsewhere_in_the_address_is_hidden_and_left_alone(url):

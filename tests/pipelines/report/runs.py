@@ -1,6 +1,5 @@
 """Run folders with known answers: each person is a coloured box that moves at a steady pace."""
 
-import csv
 from fractions import Fraction
 
 import av
@@ -45,12 +44,14 @@ def make_run(folder, walks=WALKS, frames=range(120), video="annotated.mp4", spee
     if video:
         _film(film, moments, speed)
     sources = (Source.of(film),) if video == "source" else (Source("/private/hall.mp4"),)
-    with RunWriter(folder, Manifest(**{"sources": sources, "size": SIZE, **manifest})) as run:
+    with RunWriter(
+        folder, Manifest(**{"sources": sources, "size": SIZE, **manifest}), videos=["annotated.mp4"]
+    ) as run:
         for moment in moments:
             run.write(moment)
+        if video == "annotated.mp4":
+            film.replace(folder / video)
         run.finish()
-    if video == "annotated.mp4":
-        film.replace(folder / video)
     return folder
 
 
@@ -58,11 +59,6 @@ def report(folder, *arguments, status=0):
     result = CliRunner().invoke(main, ["report", str(folder), *arguments], catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result.output
-
-
-def table(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def _film(path, moments, speed):

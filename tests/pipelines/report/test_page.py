@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from tests.browser import open_page
-from tests.pipelines.report.runs import SCENE, make_run, report, table
+from tests.commands import table
+from tests.pipelines.report.runs import SCENE, make_run, report
 
 NAME = '=1+1 <img src=x onerror="alert(1)"> & вход'
 

@@ -19,7 +19,8 @@ from pipelines.report import thumbnails
 from pipelines.report.findings import count_run
 from pipelines.report.maps import name_places
 from pipelines.report.wording import length
-from tests.pipelines.report.runs import COATS, SCENE, SIZE, make_run, report, table
+from tests.commands import table
+from tests.pipelines.report.runs import COATS, SCENE, SIZE, make_run, report
 from tracker.analytics.counter import Counter
 from tracker.analytics.geometry import Line
 from tracker.results import Moment, Track

@@ -97,7 +97,7 @@ def test_bad_pictures_are_named_and_the_rest_are_done():
     ):
         assert cause in result.stderr
     assert [len(document_of(stem)["contours"]) for stem in ("blank", "discs")] == [0, 2]
-    assert len(list(Path("out").iterdir())) == 6
+    assert len(list(Path("out").glob("[!.]*"))) == 6
 
 
 def test_a_folder_under_runs_is_made_only_for_results():

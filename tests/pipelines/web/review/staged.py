@@ -33,10 +33,10 @@ def walk(track_id, *waypoints, hidden=(0, 0)):
     return at
 
 
-def stage(folder, walks=(), times=None, source=None, **facts):
+def stage(folder, walks=(), times=None, source=None, overwrite=False, **facts):
     """Write a run, by default ten seconds at 10 fps whose footage is gone, and open it."""
     sources = (Source.of(source) if source else Source(str(folder.parent / "gone.mp4"), "0:0"),)
-    with RunWriter(folder, Manifest(**{"sources": sources, "size": SIZE, **facts})) as writer:
+    with RunWriter(folder, Manifest(**{"sources": sources, "size": SIZE, **facts}), overwrite) as writer:
         for time in np.arange(100) / 10 if times is None else times:
             writer.write(Moment(time, tuple(track for at in walks if (track := at(time)))))
         writer.finish()
@@ -53,10 +53,10 @@ def stage_live(folder, walks=()):
 
 
 @contextmanager
-def served(folder):
+def served(folder, port=0):
     run = open_run(folder)
     with (
         closing(Pictures(run)) as pictures,
-        Server(review_routes(Desk(run, pictures.note), pictures)) as server,
+        Server(review_routes(Desk(run, pictures.note), pictures), port=port) as server,
     ):
         yield server.url

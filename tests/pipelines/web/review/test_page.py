@@ -1,10 +1,12 @@
 """The review page in real Chromium, worked with mouse and keys."""
 
 import csv
+import shutil
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -179,3 +181,22 @@ def test_areas_are_drawn_reshaped_and_undone_on_a_live_segment(page, tmp_path):
     settings = load_settings(segment / "scene.yaml")
     assert np.allclose(settings.zones["zone 1"], [(100, 100), (200, 100), (250, 300)], atol=1)
     assert np.allclose(settings.exclude, [[(400, 100), (500, 100), (500, 200)]], atol=1)
+
+
+@pytest.mark.parametrize("how", ["tracked again", "another run on that port"])
+def test_a_tab_that_was_left_open_cannot_edit_another_run(page, tmp_path, how):
+    folder = stage(tmp_path / "first", WALKS).folder
+    with ExitStack() as servers:
+        url = servers.enter_context(served(folder))
+        visit(page, url)
+        outline(page, 1).click()
+        if how == "tracked again":
+            stage(folder, WALKS, overwrite=True)
+        else:
+            servers.close()
+            folder = shutil.copytree(folder, tmp_path / "second")
+            servers.enter_context(served(folder, urlsplit(url).port))
+        press(page, "Delete", "nothing was done")
+        nameless = page.request.post(f"{url}api/corrections", data={"action": "delete", "track": 1})
+    assert nameless.status == 409
+    assert not open_run(folder).corrections
