@@ -10,6 +10,7 @@ from pipelines.errors import Failure
 from pipelines.formats.layout import replacing
 
 FORMAT_VERSION = 1
+"""Of every kind of document that has no `NEWEST_VERSION` of its own."""
 
 Document = TypeVar("Document")
 
@@ -26,7 +27,7 @@ def load_document(path: Path, kind: type[Document]) -> Document:
     try:
         data = json.loads(path.read_bytes())
         version = msgspec.convert(data, _Versioned).format_version
-        if version > FORMAT_VERSION:
+        if version > getattr(kind, "NEWEST_VERSION", FORMAT_VERSION):
             raise Failure(f"{path} has format version {version}, which needs a newer Snaketrack")
         return msgspec.convert(data, kind)
     except OSError as error:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import msgspec
 
@@ -37,7 +37,10 @@ class Source(msgspec.Struct, frozen=True):
 
 
 class Manifest(msgspec.Struct, kw_only=True):
-    format_version: int = FORMAT_VERSION
+    NEWEST_VERSION: ClassVar[int] = 2
+
+    format_version: int = NEWEST_VERSION
+    """In version 1 the footage was read with no mirroring, and no choice of stream or series."""
     id: str | None = None
     """Tells this run from any other, even of the same footage."""
     sources: tuple[Source, ...]

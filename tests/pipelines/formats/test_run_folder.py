@@ -54,7 +54,7 @@ def test_a_folder_of_format_version_1_still_opens(tmp_path):
 
 
 def test_a_later_format_is_refused(tmp_path):
-    (write_run(tmp_path, WALK) / "run.json").write_text('{"format_version": 2}')
+    (write_run(tmp_path, WALK) / "run.json").write_text('{"format_version": 99}')
     with pytest.raises(Failure, match="needs a newer Snaketrack"):
         open_run(tmp_path)
 
