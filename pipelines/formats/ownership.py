@@ -12,6 +12,7 @@ changed since is the user's. A *work* is a set of files that are made and replac
 import hashlib
 import os
 import shutil
+import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, cached_property
@@ -32,6 +33,7 @@ from pipelines.runtime.signals import uninterrupted
 RECORD = ".snaketrack-written.json"
 
 _PREFIX = ".snaketrack-"
+_LONGEST_DRAFTING = 3600.0
 _BLOCK_BYTES, _MOST_BLOCKS = 1 << 20, 32
 
 
@@ -292,6 +294,10 @@ def _sweep(folder: Path) -> None:
     for lock in folder.glob(f"{_PREFIX}{'[0-9a-f]' * 12}.lock"):
         with suppress(filelock.Timeout, OSError), _locked(lock, wait=False):
             shutil.rmtree(lock.with_suffix(".drafts"), ignore_errors=True)
+    for draft in folder.glob(f"{_PREFIX}{'[0-9a-f]' * 16}.draft"):  # a single file, which has no lock
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _LONGEST_DRAFTING:
+                draft.unlink()
 
 
 @contextmanager

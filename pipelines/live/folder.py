@@ -15,7 +15,7 @@ import msgspec
 
 from pipelines.errors import Failure, explain
 from pipelines.formats import layout
-from pipelines.formats.documents import load_document
+from pipelines.formats.documents import DamagedError, load_document
 from pipelines.formats.index import last_line, load_index
 from pipelines.formats.layout import LEDGER
 from pipelines.formats.manifest import Ledger, Manifest
@@ -132,8 +132,7 @@ class LiveFolder:
         segments = []
         for folder in layout.segment_folders(self.path):
             with suppress(Failure):
-                manifest = load_document(folder / layout.MANIFEST, Manifest)
-                if manifest.live:
+                if (manifest := _manifest_in(folder)).live:
                     segments.append(_stored(folder, manifest))
         return sorted(segments, key=lambda segment: segment.ended)
 
@@ -149,6 +148,15 @@ class LiveFolder:
             file.flush()
             os.fsync(file.fileno())  # or a power cut could leave it empty
         self._entered = next_id
+
+
+def _manifest_in(folder: Path) -> Manifest:
+    """A segment whose manifest a power cut has ruined must still expire, if only by its name."""
+    try:
+        return load_document(folder / layout.MANIFEST, Manifest)
+    except DamagedError:
+        is_ours = bool(layout.named_start(folder.name)) and Record(folder).holds_run
+        return Manifest(sources=(), size=(0, 0), live=is_ours)
 
 
 def _stored(folder: Path, manifest: Manifest) -> _Stored:

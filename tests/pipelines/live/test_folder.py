@@ -61,6 +61,13 @@ def test_segments_age_with_the_time_that_passes_whatever_the_clock_does(
     assert segment.exists() == kept
 
 
+def test_a_segment_that_a_power_cut_left_without_a_manifest_still_expires(tmp_path):
+    (add_segment(tmp_path, 5) / "run.json").write_text("")
+    newest = add_segment(tmp_path, 1)
+    prune(tmp_path, keep_days=3)
+    assert list(tmp_path.iterdir()) == [newest]
+
+
 def test_only_our_own_segments_are_deleted(tmp_path):
     folder = tmp_path / "live"
     ours, recording = add_segment(folder, 9), add_segment(folder, 8)
