@@ -19,7 +19,7 @@ from tracker.options import Options
 Changes: TypeAlias = dict[str, Any]
 """Checked values for some of the settings, nested as in the file."""
 
-_NULL = "tag:yaml.org,2002:null"
+_NULL, _INT, _FLOAT = (f"tag:yaml.org,2002:{name}" for name in ("null", "int", "float"))
 _SHAPE_CHECKS = {"lines": parse_lines, "zones": parse_zones}
 _PLAIN_WORDS = {
     "`float`": "a number",
@@ -40,6 +40,22 @@ class MistakeError(Exception):
         self.line = line
 
 
+class _Loader(yaml.SafeLoader):
+    """Numbers are decimal. YAML 1.1 would read 030 as 24, and 1:30 as 90."""
+
+    def construct_number(self, node: yaml.ScalarNode) -> int | float | str:
+        if ":" in node.value:  # minutes and seconds, or hours and minutes?
+            return str(node.value)
+        if re.fullmatch(r"[-+]?[0-9_]+", node.value):
+            return int(node.value.replace("_", ""))
+        return self.construct_yaml_int(node) if node.tag == _INT else self.construct_yaml_float(node)
+
+
+_Loader.add_implicit_resolver(_INT, re.compile(r"[-+]?[0-9]+$"), list("-+0123456789"))  # 080 is no octal
+_Loader.add_constructor(_INT, _Loader.construct_number)
+_Loader.add_constructor(_FLOAT, _Loader.construct_number)
+
+
 def check_document(content: bytes, kind: type[Options]) -> Changes:
     """What a whole file changes. Raises `MistakeError`."""
     return _Checker(kind).section(_compose(content), kind, ())
@@ -56,7 +72,7 @@ def check_setting(key: str, value: str, kind: type[Options]) -> Changes:
 def _compose(content: bytes) -> yaml.Node | None:
     """Parse the YAML. The parser's own messages quote the line, which may hold a password."""
     try:
-        node: yaml.Node | None = yaml.compose(content, yaml.SafeLoader)
+        node: yaml.Node | None = yaml.compose(content, _Loader)
     except yaml.reader.ReaderError as error:
         line = content[: error.position].count(b"\n")
         raise MistakeError(line, "this is not UTF-8 text; save the file as UTF-8") from None
@@ -79,7 +95,7 @@ class _Checker:
 
     def __init__(self, root: type[Options]) -> None:
         self._root = root
-        self._constructor = yaml.constructor.SafeConstructor()
+        self._constructor = _Loader("")
 
     def section(self, node: yaml.Node | None, kind: type[Options], path: tuple[str, ...]) -> Changes:
         fields = {field.name: field.type for field in msgspec.structs.fields(kind)}

@@ -16,6 +16,10 @@ from tracker.options import Options
 Kind = TypeVar("Kind", bound=Options)
 
 LARGEST_FILE = 1 << 20
+MOST_SHAPES = 200
+"""Of each kind. Every one costs time in every frame."""
+
+_SHAPES = {"lines": "lines", "zones": "zones", "exclude": "excluded areas"}
 
 
 def load_settings(
@@ -28,18 +32,19 @@ def load_settings(
 
 def apply_changes(settings: Kind, *changes: Changes) -> Kind:
     """A copy of the settings with the changes made. Sections merge, and so do lines and zones, by name."""
-    values = msgspec.to_builtins(settings)
+    values = before = msgspec.to_builtins(settings)
     for change in changes:
         values = _merged(values, change)
-    try:
-        return msgspec.convert(values, type(settings))
-    except msgspec.ValidationError as error:
-        raise Misuse(f"settings: {str(error).replace('`$.', '`')}") from None
+    for key, name in _SHAPES.items():
+        # A run that was stored with more can still be drawn and reported.
+        if (count := len(values.get(key, ()))) > max(MOST_SHAPES, len(before.get(key, ()))):
+            raise Misuse(f"settings: there are {count:,} {name}, and the limit is {MOST_SHAPES}")
+    return _converted(values, type(settings))
 
 
 def restore_settings(saved: Mapping[str, Any]) -> Settings:
     """The settings that a run saved, without any that this release does not have."""
-    return apply_changes(Settings(), _known(saved, Settings))
+    return _converted(_merged(msgspec.to_builtins(Settings()), _known(saved, Settings)), Settings)
 
 
 def preset_names() -> list[str]:
@@ -77,6 +82,13 @@ def read_override(text: str, kind: type[Options] = Settings) -> Changes:
         return check_setting(key.strip(), value, kind)
     except MistakeError as mistake:
         raise Misuse(f"--set: {mistake}") from None
+
+
+def _converted(values: Changes, kind: type[Kind]) -> Kind:
+    try:
+        return msgspec.convert(values, kind)
+    except msgspec.ValidationError as error:
+        raise Misuse(f"settings: {str(error).replace('`$.', '`')}") from None
 
 
 def _known(saved: Mapping[str, Any], kind: type[Options]) -> Changes:

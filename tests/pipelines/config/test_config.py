@@ -1,3 +1,5 @@
+import json
+
 import msgspec
 import pytest
 
@@ -60,6 +62,7 @@ def test_names_that_yaml_would_take_for_other_things_stay_text(tmp_path):
         ("video: {layers: [outline]}", "Did you mean outlines?"),
         ("video:\n  quality: 99", "line 2: video.quality: expected a whole number <= 51"),
         ("video:\n  trail: 1,5", "line 2: video.trail: expected a number, got text"),
+        ("video:\n  trail: 0:30", "line 2: video.trail: expected a number, got text"),
         ("video:\n  trail: .nan", "line 2: video.trail: expected a number"),
         ("zones:\n  till: [[0, 0], [5, 5]]", "line 2: zone 'till' needs three points"),
         ("lines:\n  door: [[0, 0]]", "line 2: lines.door: expected a list of length 2"),
@@ -106,6 +109,35 @@ def test_a_faulty_line_is_not_quoted_since_it_may_hold_a_password(content, tmp_p
 def test_a_faulty_override_is_named(override, message):
     with pytest.raises(Misuse, match=message):
         load_settings(overrides=[override])
+
+
+def test_numbers_with_leading_zeros_are_decimal(tmp_path):
+    content = "seed: 0080\nlines:\n  a: [[070, 020], [-010, 090.5]]\nvideo: {trail: 010}"
+    settings = load(tmp_path, content, "live.keep_days=030", "exclude=[[[010, 08], [020, 09], [0, 077]]]")
+    assert (settings.seed, settings.video.trail, settings.live.keep_days) == (80, 10, 30)
+    assert settings.lines == {"a": ((70, 20), (-10, 90.5))}
+    assert settings.exclude == (((10, 8), (20, 9), (0, 77)),)
+
+
+def shapes(key, count):
+    points = [[0, 0], [5, 5], [0, 5]]
+    if key == "exclude":
+        return {key: [points] * count}
+    return {key: {f"n{number}": points[: 2 + (key == "zones")] for number in range(count)}}
+
+
+@pytest.mark.parametrize("key", ["lines", "zones", "exclude"])
+def test_the_number_of_shapes_has_a_limit_that_stored_runs_are_spared(key, tmp_path):
+    assert len(getattr(load(tmp_path, json.dumps(shapes(key, 200))), key)) == 200
+    with pytest.raises(Misuse, match=r"there are 201 .*, and the limit is 200"):
+        load(tmp_path, json.dumps(shapes(key, 201)))
+    stored = restore_settings(shapes(key, 300))
+    assert len(getattr(load_settings(overrides=["seed=1"], base=stored), key)) == 300
+
+
+def test_the_limit_holds_for_all_sources_together(tmp_path):
+    with pytest.raises(Misuse, match="201 lines"):
+        load(tmp_path, json.dumps(shapes("lines", 200)), "lines.more=[[0, 0], [1, 1]]")
 
 
 def test_a_misspelt_preset_gets_the_nearest():
