@@ -14,16 +14,21 @@ LONGEST_SMEAR = 300
 """Pictures after which damage is taken to have healed, for cameras that never send a whole keyframe."""
 
 
-def main_video(container: InputContainer) -> VideoStream | None:
-    """The largest moving picture. Cover art is not one, nor is the text that FFmpeg offers to draw."""
+def video_streams(container: InputContainer) -> list[VideoStream]:
+    """The largest first. Cover art is not video, nor is the text that FFmpeg offers to draw."""
     if container.format.name in ("tty", "bin", "xbin", "idf", "adf"):
-        return None
+        return []
     streams = [
         stream
         for stream in container.streams.video
         if stream.codec_context is not None and not stream.disposition & av.stream.Disposition.attached_pic
     ]
-    return max(streams, key=lambda s: s.codec_context.width * s.codec_context.height, default=None)
+    return sorted(streams, key=lambda s: -s.codec_context.width * s.codec_context.height)
+
+
+def main_video(container: InputContainer) -> VideoStream | None:
+    """The largest picture, for a camera, whose streams can't be read ahead."""
+    return next(iter(video_streams(container)), None)
 
 
 class Decoder:

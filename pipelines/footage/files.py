@@ -4,7 +4,7 @@ import copy
 import os
 from collections import deque
 from collections.abc import Generator, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from fractions import Fraction
@@ -17,12 +17,14 @@ from av.audio.stream import AudioStream
 from av.container import InputContainer
 from av.format import Flags
 from av.stream import Discard
+from av.video.stream import VideoStream
 
 from pipelines.errors import Failure
 from pipelines.footage.clock import Clock
-from pipelines.footage.decoding import Decoder, Packet, main_video
+from pipelines.footage.decoding import Decoder, Packet
 from pipelines.footage.picture import Conformer, Picture, Size, Sound, check_size, quarter_turns
 from pipelines.footage.start_time import recorded_start, start_of
+from pipelines.footage.streams import choose_video
 
 ASSUMED_RATE = Fraction(25)
 DECODING_THREADS = min(os.cpu_count() or 1, 4)
@@ -50,12 +52,19 @@ class Losses:
 class VideoFile:
     """What is known of a file once its first picture is decoded. It can be read any number of times."""
 
-    def __init__(self, path: Path, fps: Fraction | None = None) -> None:
-        self.path = path
-        self.remarks: list[str] = []
+    def __init__(self, path: Path, fps: Fraction | None = None, *, legacy: bool = False) -> None:
+        """`legacy` reads as for a run of format version 1: the largest stream, and no mirroring."""
+        self.path, self._legacy = path, legacy
+        self.remarks: list[str]
         """Sentences for the summary, on what was chosen for the user."""
-        with _open(path) as container:
-            reading = _Reading(path, container, Losses())
+        with ExitStack() as opened:
+            container = opened.enter_context(_open(path))
+            self._stream, self.remarks = choose_video(path, container, legacy)
+            self.is_first_stream = self._stream == container.streams.video[0].index
+            """Whether this is the video that other programs, such as CVAT, take from the file."""
+            if len(container.streams.video) > 1:  # choosing has used up some packets
+                container = opened.enter_context(_open(path))
+            reading = _Reading(path, container, self._stream, Losses())
             check_size((reading.video.codec_context.width, reading.video.codec_context.height), str(path))
             traits = {flag for flag in Flags if container.format.flags & int(flag.value)}
             self.rate = fps or nominal_rate(reading.video)
@@ -86,13 +95,13 @@ class VideoFile:
         self, size: Size, start: float, losses: Losses, *, sound: bool, skim: bool
     ) -> Generator[Picture]:
         """From a keyframe before `start` to the end. Time 0 is the file's first picture."""
-        conform = Conformer(str(self.path), size)
+        conform = Conformer(str(self.path), size, unmirror=not self._legacy)
         clock = Clock(float(1 / self.rate), self._origin)
         # Up to 720p the tracker is the slower, and more decoders than cores to spare would only hold it up.
         threads = max(DECODING_THREADS - (size[0] * size[1] <= 1280 * 720), 1)
         held: Picture | None = None  # until the next picture says how much sound is its own
         with _open(self.path) as container:
-            reading = _Reading(self.path, container, losses, sound and self.has_sound)
+            reading = _Reading(self.path, container, self._stream, losses, sound and self.has_sound)
             if not self._is_timed:
                 reading.number_packets(self.rate)
             if skim and self.can_seek and self.rate >= _SKIMMED_RATE:
@@ -120,11 +129,10 @@ class VideoFile:
 class _Reading:
     """One pass through an open file."""
 
-    def __init__(self, path: Path, container: InputContainer, losses: Losses, sound: bool = False) -> None:
-        video = main_video(container)
-        if video is None:
-            raise Failure(f"{path}: there is no video in this file")
-        self.video = video
+    def __init__(
+        self, path: Path, container: InputContainer, stream: int, losses: Losses, sound: bool = False
+    ) -> None:
+        self.video = video = cast(VideoStream, container.streams[stream])
         self._path, self._container, self._losses = path, container, losses
         self._sound = self.sound_stream() if sound else None
         self._heard: deque[av.AudioFrame] = deque(maxlen=_MOST_WAITING_SOUND)

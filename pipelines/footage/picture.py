@@ -7,9 +7,11 @@ from typing import TypeAlias, cast
 import av
 import cv2
 import numpy as np
+from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
 from pipelines.errors import Failure
+from pipelines.footage.hdr import HDR_TRANSFERS, tone_mapped
 from tracker.arrays import Bytes
 from tracker.frame import Frame
 
@@ -29,7 +31,7 @@ _QUARTER_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.R
 
 @dataclass(slots=True)
 class Picture:
-    """An upright, 8-bit YUV 4:2:0 picture in video range."""
+    """An upright, 8-bit YUV 4:2:0 picture in video range, and of ordinary dynamic range."""
 
     pixels: av.VideoFrame
     time: float
@@ -81,14 +83,26 @@ def quarter_turns(decoded: av.VideoFrame) -> int:
     return round(decoded.rotation / 90) % 4
 
 
+def is_mirrored(decoded: av.VideoFrame) -> bool:
+    """Whether a picture must be flipped top to bottom before it is turned, to look as FFmpeg shows it."""
+    try:
+        # In PyAV 18 `decoded.side_data` makes a cycle, which keeps the picture until the collector runs.
+        stored = SideDataContainer(decoded)["DISPLAYMATRIX"]  # type: ignore[call-arg]
+    except (KeyError, ValueError):  # the latter for a kind of side data that PyAV has no name for
+        return False
+    a, b, _, c, d, *_ = np.frombuffer(cast(memoryview, stored), np.int32).tolist()
+    return bool(a * d < b * c)
+
+
 class Conformer:
     """Makes whatever a decoder gives into upright YUV 4:2:0 of one `size`: by default, the first picture's.
 
     Most footage is like that already, and passes through untouched.
     """
 
-    def __init__(self, name: str, size: Size | None = None) -> None:
+    def __init__(self, name: str, size: Size | None = None, *, unmirror: bool = True) -> None:
         self.size = size
+        self._unmirror = unmirror
         self._name = name
         self._reformatter = VideoReformatter()
 
@@ -100,25 +114,29 @@ class Conformer:
         pixels = self._converted(decoded, self.size[::-1] if turns % 2 else self.size)
         if decoded.interlaced_frame:
             pixels = _fields_blended(pixels)
+        if self._unmirror and is_mirrored(decoded):
+            pixels = _flipped(pixels)
         return _turned(pixels, turns, self.size) if turns else pixels
 
     def _converted(self, decoded: av.VideoFrame, size: Size) -> av.VideoFrame:
-        layout = decoded.format
+        layout, is_hdr = decoded.format, decoded.color_trc in HDR_TRANSFERS
+        wanted = "yuv420p10le" if is_hdr else "yuv420p"
         if (
-            layout.name == "yuv420p"
+            layout.name == wanted
             and decoded.color_range != ColorRange.JPEG
             and (decoded.width, decoded.height) == size
             and decoded.planes[0].line_size > 0
         ):
-            return decoded
-        return self._reformatter.reformat(
+            return tone_mapped(decoded) if is_hdr else decoded
+        pixels = self._reformatter.reformat(
             decoded,
             *size,
-            format="yuv420p",
+            format=wanted,
             dst_colorspace=Colorspace.ITU601 if layout.is_rgb or layout.has_palette else None,
             dst_color_range=ColorRange.MPEG,
             threads=1,
         )
+        return tone_mapped(pixels) if is_hdr else pixels
 
 
 def _blank_like(pixels: av.VideoFrame, size: Size) -> av.VideoFrame:
@@ -143,6 +161,13 @@ def _turned(pixels: av.VideoFrame, turns: int, size: Size) -> av.VideoFrame:
     for source, target in zip(planes(pixels), planes(upright), strict=True):
         cv2.rotate(source, _QUARTER_TURNS[turns], target)
     return upright
+
+
+def _flipped(pixels: av.VideoFrame) -> av.VideoFrame:
+    flipped = _blank_like(pixels, (pixels.width, pixels.height))
+    for source, target in zip(planes(pixels), planes(flipped), strict=True):
+        cv2.flip(source, 0, target)
+    return flipped
 
 
 def _fields_blended(pixels: av.VideoFrame) -> av.VideoFrame:

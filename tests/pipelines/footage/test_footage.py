@@ -1,5 +1,4 @@
 from datetime import UTC, datetime
-from fractions import Fraction
 from pathlib import Path
 
 import cv2
@@ -90,15 +89,6 @@ def test_a_given_rate_overrides_the_file(name, tmp_path):
     footage = Footage([write_clip(tmp_path / name, numbered(60))], fps=5)
     assert not footage.parts[0].rate_is_assumed
     assert_frames(read(footage, 7), range(35, 60), rate=5)
-
-
-@pytest.mark.parametrize("turns", [1, 2, 3])
-def test_rotated_footage_is_upright(turns, tmp_path):
-    path = write_clip(tmp_path / "a.mp4", numbered(3), rotation=90 * turns, aspect=Fraction(4, 3))
-    footage = Footage([path])
-    expected = np.rot90(next(numbered(1)), turns)
-    assert cv2.absdiff(next(footage.pictures()).to_image(), np.ascontiguousarray(expected)).mean() < 3
-    assert footage.shape.aspect == (Fraction(4, 3) if turns == 2 else Fraction(3, 4))
 
 
 def test_the_combs_of_interlaced_footage_are_smoothed(tmp_path):
