@@ -18,7 +18,7 @@ from pipelines.commands.options import PATH, overwrite_option, quiet_option, set
     help="What to draw, with commas: outlines, fill, boxes, labels, trails, scene; or none.",
 )
 @click.option("--only-people", is_flag=True, help="Keep only the stretches with people in them.")
-@click.option("--blur", is_flag=True, help="Blur the people. Whoever was not tracked is not blurred.")
+@click.option("--blur", is_flag=True, help="Blur the tracks, and all else that is not the empty scene.")
 @source_option
 @settings_options
 @overwrite_option
@@ -50,12 +50,16 @@ def render(
     path = output or folder / RENDERED
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # as with Ctrl-C, the draft is removed
     with Progress(quiet) as progress:
-        frames = render_run(run, path, settings, RenderOptions(**options), progress)
+        frames, blurred_whole = render_run(run, path, settings, RenderOptions(**options), progress)
     if not run.finished:
         click.echo(f"Note: the run is unfinished, and has only {plural(run.frame_count, 'frame')}.", err=True)
     if not quiet:
         click.echo(f"Rendered {plural(frames, 'frame')} to {path}")
         if (folder / SCENE_FILE).exists():
             click.echo(f"The lines and zones are those of {folder / SCENE_FILE}.")
+        if blurred_whole:
+            click.echo(
+                f"Blurred {plural(blurred_whole, 'frame')} whole, because the empty scene was not known."
+            )
         if options["blur"]:
-            click.echo("Whoever was not tracked is not blurred: watch the video before you share it.")
+            click.echo("Someone who never stirs may pass for the scene: watch the video before you share it.")

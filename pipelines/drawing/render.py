@@ -1,10 +1,11 @@
 """Drawing a run's video again from its saved tracks, with its corrections."""
 
 from collections.abc import Generator, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,8 +39,15 @@ class RenderOptions:
     overwrite: bool = False
 
 
-def render_run(run: Run, path: Path, settings: Settings, options: RenderOptions, progress: Progress) -> int:
-    """Write the video to `path`, which appears only once it is whole. Returns the number of frames."""
+class Rendered(NamedTuple):
+    frames: int
+    blurred_whole: int
+
+
+def render_run(
+    run: Run, path: Path, settings: Settings, options: RenderOptions, progress: Progress
+) -> Rendered:
+    """Write the video to `path`, which appears only once it is whole."""
     replay = Replay(run, options.moved_to)
     _check_destination(path, run, replay, options.overwrite)
     counter = make_counter(settings, run.size)
@@ -50,7 +58,7 @@ def render_run(run: Run, path: Path, settings: Settings, options: RenderOptions,
             f"there is nothing to render: {run.folder} has no {'tracks' if len(wanted) else 'frames'}"
         )
     overlay = Overlay(run.size, settings.video, counter, run.labels)
-    blur = Blur(boxes, run.times) if options.blur else None
+    blur = Blur(run, replay) if options.blur else None
     leavers = boxes.leavers()
 
     progress.begin("Rendering", int(wanted.sum()))
@@ -58,17 +66,16 @@ def render_run(run: Run, path: Path, settings: Settings, options: RenderOptions,
         layout.replacing(path) as draft,
         VideoWriter(draft, replay.footage.shape, settings.video) as writer,
         Worker("writer") as worker,
-        read_ahead(_wanted_frames(run, replay, wanted, settings.video.sound)) as frames,
+        read_ahead(_wanted_frames(run, replay, wanted, settings.video.sound)) as clean,
+        closing(blur.apply(clean)) if blur else nullcontext(clean) as frames,
     ):
         for row, picture in frames:
             ends = (Event("track_ended", row.time, {"track": track}) for track in leavers.get(row.frame, ()))
             counter.update(Moment(row.time, row.tracks, tuple(ends)))
-            if blur is not None:
-                blur.apply(picture, row)
             overlay.draw(picture, row.tracks, counter.counts)
             worker.do(partial(writer.write, picture))
             progress.advance()
-    return int(wanted.sum())
+    return Rendered(int(wanted.sum()), blur.covered_whole if blur else 0)
 
 
 def near_people(times: Floats, boxes: Boxes) -> Flags:

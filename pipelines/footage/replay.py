@@ -9,7 +9,7 @@ from pipelines.footage.picture import Picture, duplicate
 from pipelines.footage.timeline import Footage
 from pipelines.formats.reader import Run
 
-_SAME_FRAME = 0.0004
+SAME_FRAME = 0.0004
 """Seconds within which two times are those of one frame."""
 
 
@@ -26,17 +26,15 @@ class Replay:
         times = self._run.times[start:stop].tolist()
         if not times:
             return
-        with closing(self.footage.pictures(times[0] - _SAME_FRAME, sound=sound)) as pictures:
+        with closing(self.footage.pictures(times[0] - SAME_FRAME, sound=sound)) as pictures:
             ahead: Picture | None = None
             for time in times:
                 # Matched by time, because another decoder may rescue other frames from a damaged file.
-                if ahead is None or ahead.time < time - _SAME_FRAME:
-                    ahead = next(
-                        (picture for picture in pictures if picture.time >= time - _SAME_FRAME), None
-                    )
+                if ahead is None or ahead.time < time - SAME_FRAME:
+                    ahead = next((picture for picture in pictures if picture.time >= time - SAME_FRAME), None)
                 if ahead is None:
                     raise Failure(f"the footage of {self._run.folder} ends before its frame at {time:.2f} s")
-                if ahead.time > time + _SAME_FRAME:
+                if ahead.time > time + SAME_FRAME:
                     yield Picture(duplicate(ahead.pixels), time, damaged=True)
                 else:
                     picture, ahead = ahead, None

@@ -88,6 +88,11 @@ def test_blur_covers_more_than_the_track_in_space_and_in_time(tmp_path):
     assert images[12][2:30, 34:74].std() < 10
 
 
+def test_a_run_too_short_to_know_the_scene_is_blurred_whole_and_says_so(source):
+    assert "Blurred 10 frames whole" in render(store(source, range(10)), "--blur").output
+    assert np.abs(np.diff(read_clip(source.parent / "run/rendered.mp4")[1][5].astype(int), axis=0)).max() < 30
+
+
 def test_a_moved_source_is_noticed_and_can_be_named(source, tmp_path):
     folder = store(source)
     moved = source.rename(tmp_path / "archived.mp4")
