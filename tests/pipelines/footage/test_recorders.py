@@ -124,6 +124,16 @@ def test_one_series_is_not_taken_for_several(names, tmp_path):
     assert (numbers(folder), folder.remarks) == ([0, 1, 2, 3], [])
 
 
+def test_the_legacy_reading_is_that_of_the_runs_of_format_version_1(tmp_path):
+    mirrored = VideoFile(oriented(tmp_path / "a.mp4", (-1, 0, 0, 1)), legacy=True)
+    assert number_of(np.rot90(pictures(mirrored)[0].to_image(), 2)) == 5
+    both = two_streams(tmp_path / "a.mkv", numbered(1, first=99), numbered(20))
+    assert numbers(VideoFile(both, legacy=True)) == [99]
+    save(tmp_path, "{}-a.png", 2)
+    save(tmp_path, "{}-b.png", 2, first=50)
+    assert numbers(ImageFolder(tmp_path, legacy=True)) == [0, 50, 1, 51]
+
+
 COLOURS = [(20, 20, 20), (128, 128, 128), (120, 150, 200), (60, 140, 70), (190, 110, 60), (40, 50, 180)]
 
 
