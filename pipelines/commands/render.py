@@ -1,6 +1,5 @@
 """`snaketrack render`."""
 
-import signal
 from pathlib import Path
 from typing import Any
 
@@ -37,9 +36,9 @@ def render(
     The run's own settings apply, lines and zones included, unless --config or --set changes them.
     """
     from pipelines.drawing.render import RenderOptions, render_run
-    from pipelines.formats.layout import RENDERED
+    from pipelines.formats.layout import RENDERED, SCENE_FILE
     from pipelines.formats.reader import open_run
-    from pipelines.formats.scene_file import SCENE_FILE, settings_of
+    from pipelines.formats.scene_file import settings_of
     from pipelines.runtime.progress import Progress
     from pipelines.stream.summary import plural
 
@@ -48,7 +47,6 @@ def render(
     run = open_run(folder)
     settings = settings_of(run, configs, overrides)
     path = output or folder / RENDERED
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as with Ctrl-C, the draft is removed
     with Progress(quiet) as progress:
         frames, blurred_whole = render_run(run, path, settings, RenderOptions(**options), progress)
     if not run.finished:

@@ -40,7 +40,7 @@ class Blur:
         """Frames so far in which the scene was unknown."""
         self._run, self._footage = run, replay.footage
         self._tracks = TrackMasks(run.boxes(), run.times, reduction(run.size))
-        self._stretches = steady_stretches(run.times, run.events())
+        self._stretches = steady_stretches(run.times, run.events(), run.gaps)
         self._stretch = range(0)
         self._scene: EmptyScene | None = None
         self._ahead: Generator[Picture] | None = None

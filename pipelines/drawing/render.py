@@ -16,7 +16,7 @@ from pipelines.drawing.writer import VideoWriter
 from pipelines.errors import Failure
 from pipelines.footage.picture import Picture
 from pipelines.footage.replay import Replay
-from pipelines.formats import layout
+from pipelines.formats.ownership import Claim
 from pipelines.formats.reader import Boxes, Run
 from pipelines.formats.rows import Row
 from pipelines.runtime.progress import Progress
@@ -49,7 +49,23 @@ def render_run(
 ) -> Rendered:
     """Write the video to `path`, which appears only once it is whole."""
     replay = Replay(run, options.moved_to)
-    _check_destination(path, run, replay, options.overwrite)
+    if path.suffix.lower() != ".mp4":
+        raise Failure(f"{path}: the video is an MP4, so its name must end in .mp4")
+    if not path.parent.is_dir():
+        raise Failure(f"{path.parent} is not a folder")
+    inputs = [part.path for part in replay.footage.parts]
+    with Claim(
+        path.parent, f"render {path.name}", [path.name], overwrite=options.overwrite, inputs=inputs
+    ) as claim:
+        rendered = _render(run, replay, claim.drafts / path.name, settings, options, progress)
+        with claim.publishing():
+            run.check_unchanged()
+    return rendered
+
+
+def _render(
+    run: Run, replay: Replay, draft: Path, settings: Settings, options: RenderOptions, progress: Progress
+) -> Rendered:
     counter = make_counter(settings, run.size)
     boxes = run.boxes()
     wanted = near_people(run.times, boxes) if options.only_people else np.ones(run.frame_count, bool)
@@ -63,13 +79,14 @@ def render_run(
 
     progress.begin("Rendering", int(wanted.sum()))
     with (
-        layout.replacing(path) as draft,
         VideoWriter(draft, replay.footage.shape, settings.video) as writer,
         Worker("writer") as worker,
         read_ahead(_wanted_frames(run, replay, wanted, settings.video.sound)) as clean,
         closing(blur.apply(clean)) if blur else nullcontext(clean) as frames,
     ):
         for row, picture in frames:
+            if row.frame in run.gaps:
+                counter.finish()
             ends = (Event("track_ended", row.time, {"track": track}) for track in leavers.get(row.frame, ()))
             counter.update(Moment(row.time, row.tracks, tuple(ends)))
             overlay.draw(picture, row.tracks, counter.counts)
@@ -97,15 +114,3 @@ def _wanted_frames(run: Run, replay: Replay, wanted: Flags, sound: bool) -> Gene
                 if wanted[row.frame]:
                     picture.shift(-float(left_out[row.frame]))
                     yield row, picture
-
-
-def _check_destination(path: Path, run: Run, replay: Replay, overwrite: bool) -> None:
-    if path.suffix.lower() != ".mp4":
-        raise Failure(f"{path}: the video is an MP4, so its name must end in .mp4")
-    if not path.parent.is_dir():
-        raise Failure(f"{path.parent} is not a folder")
-    if path.exists():
-        if any(path.samefile(part.path) for part in replay.footage.parts):
-            raise Failure(f"{path} is the footage of {run.folder}: choose another path")
-        if not overwrite:
-            raise Failure(f"{path} exists: choose another path, or add --overwrite")

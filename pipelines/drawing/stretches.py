@@ -1,11 +1,13 @@
 """The stretches of a run that each have one empty scene. Between them, tracking was paused."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
 
+from pipelines.footage.replay import SAME_FRAME
 from tracker.arrays import Floats
 from tracker.results import Event
 
@@ -19,8 +21,21 @@ NOTICED_AFTER = 1.0
 """Seconds by which the report of a moved camera may trail the move."""
 
 
-def steady_stretches(times: Floats, events: Iterable[Event]) -> list[range]:
-    """The frames of each stretch, in order."""
+def steady_stretches(times: Floats, events: Iterable[Event], gaps: Iterable[int] = ()) -> list[range]:
+    """The frames of each stretch, in order. At each frame in `gaps`, tracking began anew."""
+    firsts = [0, *gaps]
+    happened: list[list[Event]] = [[] for _ in firsts]
+    starts = (times[firsts[1:]] - SAME_FRAME).tolist()
+    for event in events:
+        happened[bisect_right(starts, event.time)].append(event)
+    return [
+        range(first + frames.start, first + frames.stop)
+        for (first, stop), own in zip(pairwise([*firsts, len(times)]), happened, strict=True)
+        for frames in _stretches(times[first:stop], own)
+    ]
+
+
+def _stretches(times: Floats, events: Iterable[Event]) -> list[range]:
     views, since = [], -math.inf
     for event in events:
         if event.kind in ("scene_changed", "camera_moving"):

@@ -6,7 +6,6 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
 from fractions import Fraction
 from itertools import count
 from pathlib import Path
@@ -116,9 +115,7 @@ class VideoFile:
                 if held is not None:
                     held.sound = reading.take_sound(clock, time)
                     yield held
-                held = Picture(
-                    conform(decoded), time, damaged, self.began and self.began + timedelta(0, time)
-                )
+                held = Picture(conform(decoded), time, damaged)
         if held is not None:
             if held.time + clock.step < 0.98 * self._length - 1:
                 losses.cut_short.add(self.path)

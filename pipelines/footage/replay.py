@@ -19,7 +19,9 @@ class Replay:
     def __init__(self, run: Run, moved_to: Sequence[Path] = ()) -> None:
         self._run = run
         sources = run.manifest.find_sources(run.folder, moved_to)
-        self.footage = Footage(sources, run.manifest.forced_frame_rate)
+        self.footage = Footage(
+            sources, run.manifest.forced_frame_rate, legacy=run.manifest.format_version == 1
+        )
 
     def pictures(self, start: int = 0, stop: int | None = None, *, sound: bool = False) -> Generator[Picture]:
         """Exactly one picture for each frame of `run.rows(start, stop)`. It seeks to the first."""

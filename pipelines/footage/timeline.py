@@ -33,16 +33,22 @@ class Footage:
 
     Time 0 is the first picture, and each input begins one frame after the last has ended.
     Every picture has the size of the first. `fps` overrides the timestamps.
+    `legacy` reads the inputs as they were read for runs of format version 1.
 
     Each picture's clock time is decided here, from its input's own start. `began` replaces the first input's,
     and moves the others along with it. An input with no start of its own goes on from the one before.
     """
 
     def __init__(
-        self, paths: Sequence[Path], fps: float | None = None, began: datetime | None = None
+        self,
+        paths: Sequence[Path],
+        fps: float | None = None,
+        began: datetime | None = None,
+        *,
+        legacy: bool = False,
     ) -> None:
         rate = None if fps is None else Fraction(fps).limit_denominator(100_000)
-        self.parts = [_examine(path, rate) for path in paths]
+        self.parts = [_examine(path, rate, legacy) for path in paths]
         first = self.parts[0]
         self.size, self.rate = first.size, first.rate
         self._given = began
@@ -139,12 +145,12 @@ def up_to_gap(pictures: Generator[Picture]) -> Generator[Picture]:
             yield (before := picture)
 
 
-def _examine(path: Path, fps: Fraction | None) -> VideoFile | ImageFolder:
+def _examine(path: Path, fps: Fraction | None, legacy: bool) -> VideoFile | ImageFolder:
     try:
         if path.is_dir():
-            return ImageFolder(path, fps)
+            return ImageFolder(path, fps, legacy=legacy)
         if path.is_file():
-            return VideoFile(path, fps)
+            return VideoFile(path, fps, legacy=legacy)
         if ":/" in str(path)[2:]:  # not repeated in the message: it may hold a password
             raise Misuse("an input is an address, not a file. For cameras and streams, use live")
         path.stat()

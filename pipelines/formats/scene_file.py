@@ -16,8 +16,7 @@ from pipelines.config.loading import (
     restore_settings,
 )
 from pipelines.config.settings import Settings
-from pipelines.formats.layout import EARLIER_SCENES, drafting
-from pipelines.formats.layout import SCENE_FILE as SCENE_FILE
+from pipelines.formats.layout import EARLIER_SCENES, SCENE_FILE, drafting
 from pipelines.formats.ownership import editing
 from pipelines.formats.reader import Run
 from pipelines.formats.segment import Segment

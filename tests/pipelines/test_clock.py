@@ -6,8 +6,10 @@ import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from pipelines.drawing.stretches import steady_stretches
 from pipelines.footage.timeline import Footage, up_to_gap
 from pipelines.formats.corrections import Merge, Split
 from pipelines.formats.reader import open_run
@@ -16,6 +18,7 @@ from tests.clips import numbered, write_clip
 from tests.commands import GATE, json_lines, local_zone, snaketrack, table, walk
 from tests.pipelines.report.runs import make_run
 from tests.runs import NOON, block, write_segment
+from tracker.results import Event
 
 BERLIN = "CET-1CEST,M3.5.0,M10.5.0/3"
 EVERYWHERE = "--set", "zones.all=[[0, 0], [128, 0], [128, 99], [0, 99]]"
@@ -78,6 +81,11 @@ def test_no_crossing_spans_a_gap_even_if_a_review_joins_the_tracks(monkeypatch):
     open_run(folder).correct(Merge(2, into=1))
     said = snaketrack("report", folder, "--set", "lines.door=[[160, 0], [160, 240]]")
     assert "1 person, 0 crossings" in said
+
+
+def test_the_blur_learns_the_scene_anew_after_a_gap():
+    stretches = steady_stretches(np.arange(100) / 10, [Event("camera_moving", 4.5)], gaps=[60])
+    assert stretches == [range(35), range(60, 100)]
 
 
 @pytest.mark.parametrize(

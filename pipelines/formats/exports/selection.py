@@ -93,7 +93,7 @@ class Selection:
             return True
         from pipelines.formats.exports.plain_reading import plain_frame_count  # loads the codecs
 
-        return plain_frame_count(source) == self.run.frame_count
+        return plain_frame_count(source, legacy=manifest.format_version == 1) == self.run.frame_count
 
     def label_of(self, track: int) -> str:
         return self.run.labels.get(track, self.label)

@@ -100,7 +100,7 @@ class Desk:
     def reshape(self, before: list[Shape], after: list[Shape]) -> list[Shape]:
         if before != self.shapes():
             raise Failure(f"{SCENE_FILE} was changed elsewhere. This is what it holds now: try again")
-        save_scene(self._run, scene_from(after))
+        save_scene(self._run, scene_from(after, before))
         return self.shapes()
 
     @cached_property

@@ -1,10 +1,11 @@
 """The scene as the page holds it: one list of shapes, in the order in which they are shown."""
 
+from collections import Counter
 from typing import Literal
 
 import msgspec
 
-from pipelines.config.loading import Changes
+from pipelines.config.loading import MOST_SHAPES, Changes
 from pipelines.errors import Failure
 from tracker.analytics.settings import enclosed_area, parse_lines, parse_zones
 from tracker.options import Point
@@ -28,8 +29,11 @@ def shapes_of(scene: Changes) -> list[Shape]:
     return [msgspec.convert({"kind": kind, "name": name, "points": at}, Shape) for kind, name, at in entries]
 
 
-def scene_from(shapes: list[Shape]) -> Changes:
+def scene_from(shapes: list[Shape], before: list[Shape]) -> Changes:
     """The settings for these shapes, or a `Failure` that says what is wrong with one."""
+    for kind, count in Counter(shape.kind for shape in shapes).items():
+        if count > max(MOST_SHAPES, sum(shape.kind == kind for shape in before)):
+            raise Failure(f"a scene may have {MOST_SHAPES} shapes of each kind")
     excluded = [shape.points for shape in shapes if shape.kind == "exclude"]
     if not all(enclosed_area(corners) for corners in excluded):
         raise Failure("an excluded area must enclose something")

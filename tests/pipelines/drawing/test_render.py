@@ -116,7 +116,7 @@ def test_nothing_is_replaced_by_accident_and_the_source_never(source):
     folder, before = store(source), source.read_bytes()
     assert render(folder).exit_code == 0
     assert "--overwrite" in render(folder).stderr
-    assert "is the footage" in render(folder, "-o", source, "--overwrite").stderr
+    assert "is an input" in render(folder, "-o", source, "--overwrite").stderr
     assert source.read_bytes() == before
 
 
@@ -130,3 +130,12 @@ def test_replay_gives_one_picture_a_row_whatever_the_decoder_finds(source):
     replay = Replay(open_run(store(source, [40, 41, 41.5, 42, 50, 51], start=4)))
     assert [number_of(picture.to_image()) for picture in replay.pictures()] == [40, 41, 42, 42, 50, 51]
     assert [number_of(picture.to_image()) for picture in replay.pictures(4, 5)] == [50]
+
+
+@pytest.mark.parametrize(("version", "expected"), [(1, [0, 50, 1, 2]), (2, [0, 1, 2])])
+def test_a_run_is_replayed_as_its_release_read_the_footage(version, expected, tmp_path):
+    (source := tmp_path / "frames").mkdir()
+    for name, number in {"0.png": 0, "0x.png": 50, "1.png": 1, "2.png": 2}.items():
+        cv2.imwrite(str(source / name), next(numbered(1, first=number)))
+    folder = store(source, range(len(expected)), forced_frame_rate=10, format_version=version)
+    assert [number_of(image) for image in rendered(folder, "--layers", "none")[1]] == expected

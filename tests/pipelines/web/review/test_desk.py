@@ -49,6 +49,7 @@ def test_what_else_was_written_in_the_file_is_kept(desk, tmp_path):
         ([Shape("line", "a", ((1, 1), (1, 1)))], "same point"),
         ([Shape("zone", "a", ENDS)], "three points"),
         ([Shape("exclude", "", ((0, 0), (1, 1), (2, 2)))], "enclose"),
+        ([Shape("line", str(number), ENDS) for number in range(201)], "200 shapes"),
     ],
 )
 def test_an_impossible_shape_is_refused_with_the_reason(desk, tmp_path, shapes, reason):
