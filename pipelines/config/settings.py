@@ -2,8 +2,8 @@
 
 import msgspec
 
-from pipelines.drawing.settings import VideoSettings
-from pipelines.live.settings import LiveSettings
+from pipelines.config.live import LiveSettings
+from pipelines.config.video import VideoSettings
 from tracker.analytics.settings import CountingSettings, Lines, Zones
 from tracker.contours.settings import SegmentSettings
 from tracker.settings import TrackerSettings

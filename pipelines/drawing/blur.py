@@ -13,8 +13,8 @@ from pipelines.drawing.differences import EmptyScene, Sample, reduced, reduction
 from pipelines.drawing.masks import TrackMasks
 from pipelines.drawing.stretches import steady_stretches
 from pipelines.footage.picture import Picture, planes
-from pipelines.footage.replay import SAME_FRAME, Replay
 from pipelines.formats.reader import Run
+from pipelines.formats.replay import SAME_FRAME, Replay
 from pipelines.formats.rows import Row
 from tracker.arrays import Bytes
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from pipelines.config.video import VideoSettings
 from pipelines.drawing.canvas import Canvas
 from pipelines.drawing.colours import colour_of
 from pipelines.drawing.scene_layer import SceneLayer
-from pipelines.drawing.settings import VideoSettings
 from pipelines.footage.picture import Picture, Size
 from tracker.analytics.counter import Counter, Counts
 from tracker.results import Track

@@ -9,19 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pipelines.config.counting import make_counter
 from pipelines.config.settings import Settings
 from pipelines.drawing.blur import Blur
 from pipelines.drawing.overlay import Overlay
 from pipelines.drawing.writer import VideoWriter
 from pipelines.errors import Failure
 from pipelines.footage.picture import Picture
-from pipelines.footage.replay import Replay
 from pipelines.formats.ownership import Claim
 from pipelines.formats.reader import Boxes, Run
+from pipelines.formats.replay import Replay
 from pipelines.formats.rows import Row
 from pipelines.runtime.progress import Progress
 from pipelines.runtime.threads import Worker, read_ahead
-from pipelines.stream.tracking import make_counter
 from tracker.arrays import Flags, Floats
 from tracker.results import Event, Moment
 

@@ -2,7 +2,6 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 from typing import Self
@@ -10,11 +9,12 @@ from typing import Self
 import av
 from av.video.frame import PictureType
 
-from pipelines.drawing.settings import VideoSettings
+from pipelines.config.video import VideoSettings
 from pipelines.drawing.sound import SoundTrack
 from pipelines.errors import Failure
 from pipelines.footage.files import DECODING_THREADS
-from pipelines.footage.picture import Picture, Size, duplicate
+from pipelines.footage.picture import Picture, duplicate
+from pipelines.footage.picture import VideoShape as VideoShape
 from pipelines.formats.layout import writing
 
 KEYFRAME_SECONDS = 2
@@ -28,18 +28,6 @@ _MUXING = {
     "frag_duration": "1000000",
     "flush_packets": "1",
 }
-
-
-@dataclass(frozen=True, slots=True)
-class VideoShape:
-    """What a video has in common with its source."""
-
-    size: Size
-    rate: Fraction
-    """Nominal: each picture is shown at its own time."""
-    aspect: Fraction = Fraction(1)
-    """A pixel's width over its height."""
-    sound: bool = False
 
 
 class VideoWriter:

@@ -15,7 +15,7 @@ from pipelines.errors import Failure
 from pipelines.footage.files import ASSUMED_RATE, Losses
 from pipelines.footage.picture import Conformer, Picture, Size, check_size
 from pipelines.footage.start_time import start_of
-from pipelines.formats.manifest import IMAGE_SUFFIXES
+from pipelines.footage.suffixes import IMAGE_SUFFIXES
 from tracker.arrays import Bytes
 
 # The number of a camera belongs to the name of its series, and a random id does not.

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from fractions import Fraction
 from typing import TypeAlias, cast
 
 import av
@@ -58,6 +59,18 @@ class Picture:
     def to_image(self) -> Bytes:
         """A copy as BGR."""
         return cast(Bytes, self.pixels.to_ndarray(format="bgr24", interpolation=_EXACT, threads=1))
+
+
+@dataclass(frozen=True, slots=True)
+class VideoShape:
+    """What a video has in common with its source."""
+
+    size: Size
+    rate: Fraction
+    """Nominal: each picture is shown at its own time."""
+    aspect: Fraction = Fraction(1)
+    """A pixel's width over its height."""
+    sound: bool = False
 
 
 def planes(pixels: av.VideoFrame, *, padded: bool = False) -> list[Bytes]:

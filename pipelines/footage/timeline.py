@@ -8,11 +8,10 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from pipelines.drawing.writer import VideoShape
 from pipelines.errors import Failure, Misuse, explain
 from pipelines.footage.files import Losses, VideoFile
 from pipelines.footage.images import ImageFolder
-from pipelines.footage.picture import Picture
+from pipelines.footage.picture import Picture, VideoShape
 from pipelines.footage.wall_clock import LONGEST_JOIN, later, localised
 
 TIME_TOLERANCE = 1e-5

@@ -10,10 +10,8 @@ from typing import Any, ClassVar, Literal, Self, TypeAlias
 import msgspec
 
 from pipelines.errors import Failure
+from pipelines.footage.suffixes import IMAGE_SUFFIXES
 from pipelines.formats.documents import FORMAT_VERSION
-
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
-"""The files of a folder that count as its frames."""
 
 ClockSource: TypeAlias = Literal["option", "recording", "name"]
 

@@ -24,10 +24,10 @@ import filelock
 import msgspec
 
 from pipelines.errors import Failure
+from pipelines.footage.suffixes import IMAGE_SUFFIXES
 from pipelines.formats import layout
 from pipelines.formats.documents import FORMAT_VERSION, DamagedError, load_document, save_document
 from pipelines.formats.evidence import is_live_folder, recognise
-from pipelines.formats.manifest import IMAGE_SUFFIXES
 from pipelines.runtime.signals import uninterrupted
 
 RECORD = ".snaketrack-written.json"

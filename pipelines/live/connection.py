@@ -14,10 +14,10 @@ import av
 from av.container import InputContainer
 from av.format import Flags
 
+from pipelines.config.live import LiveSettings
 from pipelines.errors import Failure
 from pipelines.footage.decoding import Packet
 from pipelines.footage.files import ANY_TAGS
-from pipelines.live.settings import LiveSettings
 from pipelines.live.source import Source
 
 LONGEST_ATTEMPT = 5.0

@@ -13,13 +13,13 @@ import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
+from pipelines.config.live import LiveSettings
 from pipelines.footage.decoding import Decoder, Packet, main_video
 from pipelines.footage.files import DECODING_THREADS, as_fraction
 from pipelines.footage.picture import Conformer, Picture
 from pipelines.footage.timeline import Footage
 from pipelines.live import connection
 from pipelines.live.inbox import Arrival, End, Inbox, Outage
-from pipelines.live.settings import LiveSettings
 from pipelines.live.source import Source
 from pipelines.live.timing import Pace, Timeline, wall_clock
 

@@ -13,6 +13,7 @@ from typing import Self
 
 import msgspec
 
+from pipelines.config.live import LiveSettings
 from pipelines.errors import Failure, explain
 from pipelines.formats import layout
 from pipelines.formats.documents import DamagedError, load_document
@@ -22,7 +23,6 @@ from pipelines.formats.manifest import Ledger, Manifest
 from pipelines.formats.ownership import Record, editing, holding, remove_abandoned_drafts
 from pipelines.formats.segment import given_name, steady_start
 from pipelines.live.photographs import Photographs
-from pipelines.live.settings import LiveSettings
 from pipelines.live.timing import uptime
 
 log = logging.getLogger(__name__)

@@ -13,9 +13,9 @@ from av.container import InputContainer
 
 from pipelines.errors import Failure
 from pipelines.footage.picture import Picture
-from pipelines.footage.replay import Replay
 from pipelines.formats.layout import VIDEO
 from pipelines.formats.reader import Run
+from pipelines.formats.replay import Replay
 
 _WORTH_A_SEEK = 300
 """Frames of a source, whose keyframes may be far apart."""

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pipelines.config.counting import make_counter
 from pipelines.errors import Failure
 from pipelines.formats.reader import Boxes, Run
 from pipelines.formats.scene_file import settings_by_segment
-from pipelines.stream.tracking import make_counter
 from tracker.analytics.counter import PATIENCE, Counter
 from tracker.analytics.watches import LineWatch, follow
 from tracker.arrays import Floats, Indices

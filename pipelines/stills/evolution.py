@@ -6,7 +6,7 @@ from pathlib import Path
 
 import av
 
-from pipelines.drawing.settings import VideoSettings
+from pipelines.config.video import VideoSettings
 from pipelines.drawing.writer import VideoShape, VideoWriter
 from pipelines.footage.picture import Conformer, Picture
 from pipelines.stills.drawing import canvas_of, draw_evolving, draw_overlay

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 
 import cv2
 
-from pipelines.drawing.settings import VideoSettings
+from pipelines.config.video import VideoSettings
 from pipelines.drawing.writer import VideoShape, VideoWriter
 from pipelines.footage.picture import Picture
 from pipelines.formats import layout

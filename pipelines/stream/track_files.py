@@ -12,6 +12,7 @@ from pathlib import Path
 
 import msgspec
 
+from pipelines.config.counting import make_counter
 from pipelines.config.settings import Settings
 from pipelines.drawing.diagnostics import Diagnostics
 from pipelines.errors import Failure
@@ -26,7 +27,7 @@ from pipelines.runtime.threads import Item, read_ahead
 from pipelines.stream.look_ahead import open_stream
 from pipelines.stream.recording import Recording, videos_of
 from pipelines.stream.summary import Summary, plural
-from pipelines.stream.tracking import Result, Stream, make_counter
+from pipelines.stream.tracking import Result, Stream
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

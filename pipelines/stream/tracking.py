@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from pipelines.config.counting import make_counter
 from pipelines.config.settings import Settings
-from pipelines.errors import Failure
 from pipelines.footage.picture import Picture, Size
-from tracker.analytics.counter import Counter, Counts
+from tracker.analytics.counter import Counts
 from tracker.frame import Frame
 from tracker.picture import Canvas
 from tracker.results import Event, Moment
@@ -25,14 +25,6 @@ class Result:
     counts: Counts
     clock: datetime | None
     picture: Picture | None
-
-
-def make_counter(settings: Settings, size: Size) -> Counter:
-    """The counter of the settings' lines and zones, or a failure that names one outside the picture."""
-    try:
-        return Counter(settings.lines, settings.zones, size, settings.counting)
-    except ValueError as error:
-        raise Failure(str(error)) from None
 
 
 class Stream:

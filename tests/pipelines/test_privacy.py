@@ -13,11 +13,11 @@ from click.testing import CliRunner
 
 from benchmarks.data import CHECKOUT
 from pipelines.cli import COMMANDS, main
+from pipelines.config.live import LiveSettings
 from pipelines.formats import layout
 from pipelines.formats.exports import images
 from pipelines.formats.manifest import Source
 from pipelines.live.folder import LiveFolder
-from pipelines.live.settings import LiveSettings
 from tests.clips import numbered, write_clip
 from tests.commands import contents, snaketrack
 from tests.pipelines.report.runs import WALKS, make_run

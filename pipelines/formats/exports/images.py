@@ -38,7 +38,7 @@ def rows_with_images(
     if names is None:
         yield selection.rows()
         return
-    from pipelines.footage.replay import Replay  # an export without images needn't load the codecs
+    from pipelines.formats.replay import Replay  # an export without images needn't load the codecs
 
     frames = selection.frames
     footage = Replay(selection.run, selection.moved_to).pictures(frames[0], frames[-1] + 1)

@@ -14,11 +14,11 @@ import numpy as np
 
 from pipelines.errors import Failure
 from pipelines.footage.picture import Picture
-from pipelines.footage.replay import Replay
 from pipelines.footage.timeline import Footage
 from pipelines.formats.empty_scene import saved_scene
 from pipelines.formats.layout import VIDEO
 from pipelines.formats.reader import Run
+from pipelines.formats.replay import Replay
 from pipelines.formats.segment import Segment
 from tracker.arrays import Bytes
 

@@ -8,10 +8,10 @@ import pytest
 
 from pipelines.drawing.blur import Blur
 from pipelines.drawing.stretches import steady_stretches
-from pipelines.footage.replay import Replay
 from pipelines.formats.corrections import Label
 from pipelines.formats.manifest import Manifest, Source
 from pipelines.formats.reader import open_run
+from pipelines.formats.replay import Replay
 from pipelines.formats.writer import RunWriter
 from tests.clips import write_clip
 from tracker.results import Event, Moment, Track

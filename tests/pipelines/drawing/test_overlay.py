@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
+from pipelines.config.video import VideoSettings
 from pipelines.drawing.canvas import Canvas
 from pipelines.drawing.colours import colour_of, to_yuv
 from pipelines.drawing.overlay import Overlay
-from pipelines.drawing.settings import VideoSettings
 from pipelines.footage.picture import Conformer, Picture
 from pipelines.footage.timeline import Footage
 from tests.clips import write_clip

@@ -7,10 +7,10 @@ from click.testing import CliRunner
 
 from pipelines import Settings
 from pipelines.cli import main
-from pipelines.footage.replay import Replay
 from pipelines.formats.corrections import Delete
 from pipelines.formats.manifest import Manifest, Source
 from pipelines.formats.reader import open_run
+from pipelines.formats.replay import Replay
 from pipelines.formats.writer import RunWriter
 from tests.clips import SIZE, loudness, number_of, numbered, read_clip, write_clip
 from tracker.results import Moment, Track

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import pytest
 
-from pipelines.drawing.settings import VideoSettings
+from pipelines.config.video import VideoSettings
 from pipelines.drawing.writer import VideoShape, VideoWriter
 from pipelines.errors import Failure
 from pipelines.footage.files import Losses, VideoFile

@@ -1,6 +1,7 @@
 """The rules of CVAT's importer, which datumaro doesn't check."""
 
 import json
+import struct
 import subprocess
 from xml.etree import ElementTree
 
@@ -146,3 +147,12 @@ def test_the_pictures_are_exported_when_cvat_would_take_another_stream(tmp_path,
 
 def test_the_pictures_are_exported_when_the_video_has_more_frames_than_the_run(tmp_path):
     assert cvat_images(write_clip(tmp_path / "a.mp4", numbered(5)), 3) == [0, 1, 2]
+
+
+def test_the_pictures_are_exported_when_a_tag_mirrors_the_video(tmp_path):
+    video = bytearray(
+        write_clip(tmp_path / "a.mp4", (image[:, ::-1].copy() for image in numbered(3))).read_bytes()
+    )
+    struct.pack_into(">i", video, video.rfind(b"tkhd") + 44, -1 << 16)
+    (tmp_path / "a.mp4").write_bytes(video)
+    assert cvat_images(tmp_path / "a.mp4", 3) == [0, 1, 2]

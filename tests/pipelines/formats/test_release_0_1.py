@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from pipelines.config.live import LiveSettings
 from pipelines.formats.corrections import Label
 from pipelines.formats.reader import open_run
 from pipelines.live.folder import LiveFolder
-from pipelines.live.settings import LiveSettings
 from pipelines.web.review.desk import Desk
 from pipelines.web.review.pictures import Pictures
 from tests.commands import json_lines, local_zone, snaketrack, table

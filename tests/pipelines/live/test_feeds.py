@@ -12,10 +12,10 @@ import pytest
 
 from benchmarks.cameras import as_camera_clip, http_camera
 from benchmarks.scenes import Scene
+from pipelines.config.live import LiveSettings
 from pipelines.live import feeds
 from pipelines.live.connection import webcam
 from pipelines.live.inbox import Arrival, End, Outage
-from pipelines.live.settings import LiveSettings
 from pipelines.live.source import Source
 from tests.live import PATIENCE, wait_for
 

@@ -4,11 +4,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from pipelines.config.live import LiveSettings
 from pipelines.errors import Failure
 from pipelines.formats.manifest import Manifest, Source
 from pipelines.formats.writer import RunWriter
 from pipelines.live.folder import LEDGER, LiveFolder
-from pipelines.live.settings import LiveSettings
 from pipelines.live.timing import uptime
 from tracker.results import Moment, Track
 

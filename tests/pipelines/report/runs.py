@@ -7,7 +7,7 @@ import numpy as np
 from click.testing import CliRunner
 
 from pipelines.cli import main
-from pipelines.drawing.settings import VideoSettings
+from pipelines.config.video import VideoSettings
 from pipelines.drawing.writer import VideoShape, VideoWriter
 from pipelines.footage.picture import Conformer, Picture
 from pipelines.formats.manifest import Manifest, Source

@@ -20,6 +20,7 @@ import pytest
 from benchmarks.scenes import Scene, crowd
 from pipelines import Settings
 from pipelines.cli import COMMANDS
+from pipelines.config.counting import make_counter
 from pipelines.drawing.overlay import Overlay
 from pipelines.drawing.writer import VideoShape
 from pipelines.footage.picture import Picture, planes
@@ -27,7 +28,7 @@ from pipelines.formats.manifest import Manifest
 from pipelines.formats.reader import open_run
 from pipelines.stream.recording import Recording
 from pipelines.stream.track_files import TrackOptions, track_files
-from pipelines.stream.tracking import Result, make_counter
+from pipelines.stream.tracking import Result
 from tests.clips import numbered, read_clip, write_clip
 from tracker.results import Event, Moment, Track
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from pipelines.drawing.settings import VideoSettings
+from pipelines.config.video import VideoSettings
 from pipelines.drawing.writer import VideoWriter
 from pipelines.errors import Failure
 from pipelines.footage.timeline import Footage
