@@ -1,3 +1,3 @@
-# Vehicles, animals and other things of mixed sizes: no typical height is learned or expected.
+# People on several levels, such as stairs and balconies: no typical height is learned or expected.
 scale:
   learn: false

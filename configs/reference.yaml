@@ -29,9 +29,9 @@ background:
   # Take out shake, and report a new view or a moving camera.
   follow_shake: true
 
-# How tall people are at each place in the picture.
+# How tall people are at each place in the picture. It helps the tracker, which doesn't need it.
 scale:
-  # Learn it from the footage. With neither this nor `heights`, each blob starts one contour.
+  # Learn it from the people who are found.
   learn: true
   # State it instead, as [row of the feet, height] pairs in pixels; two rows give perspective.
   heights: []
@@ -41,8 +41,8 @@ tracking:
   # The size of the smallest thing to follow, as a share of the picture's height.
   smallest: 0.03
   # How much someone's speed may change in a second, in their own heights per second.
-  agility: 0.55
-  # Seconds for which something must be seen, and move, before it gets an id.
+  agility: 0.38
+  # Seconds for which something must be followed, at the least, before it gets an id.
   confirm_after: 0.35
   # Seconds for which someone who is out of sight keeps their id.
   forget_after: 5.0
@@ -55,10 +55,10 @@ tracking:
 
 # Correcting a file's tracks with what the next frames show.
 hindsight:
-  # Seconds for which results are held back, but at most 72 frames (48 at 1080p, 24 at 4K).
+  # Seconds for which results are held back.
   lag: 5.0
   # Seconds over which boxes are smoothed, as the σ of a Gaussian window.
-  smoothing: 0.3
+  smoothing: 0.35
 
 # How a level set moves, on pictures and as the refinement of tracks.
 level_set:

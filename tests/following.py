@@ -27,6 +27,11 @@ class Followed:
         return {track.id for moment in self.moments for track in moment.tracks}
 
     @property
+    def labels(self):
+        """The last label of each track, sorted."""
+        return sorted({track.id: track.label for moment in self.moments for track in moment.tracks}.values())
+
+    @property
     def events(self):
         """All but the beginnings and ends of tracks."""
         return [event.kind for moment in self.moments for event in moment.events if "track" not in event.kind]

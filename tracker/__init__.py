@@ -14,6 +14,7 @@ from tracker.lazy import offer
 
 if TYPE_CHECKING:
     from tracker.frame import Frame as Frame
+    from tracker.hindsight.buffer import Hindsight as Hindsight
     from tracker.picture_results import Segmentation as Segmentation
     from tracker.results import Event as Event
     from tracker.results import Moment as Moment
@@ -22,13 +23,12 @@ if TYPE_CHECKING:
     from tracker.segmentation import segment as segment
     from tracker.settings import TrackerSettings as TrackerSettings
     from tracker.stream import Tracker as Tracker
-    from tracker.tracking.hindsight import Hindsight as Hindsight
 else:  # numba is slow to import, and a program that only reads results doesn't need it
     __all__, __getattr__ = offer(
         __name__,
         Event="results",
         Frame="frame",
-        Hindsight="tracking.hindsight",
+        Hindsight="hindsight.buffer",
         Moment="results",
         PictureSettings="segmentation",
         Segmentation="picture_results",

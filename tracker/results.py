@@ -13,9 +13,12 @@ Box: TypeAlias = tuple[float, float, float, float]
 
 State: TypeAlias = Literal["observed", "occluded", "filled"]
 
+LABELS = "person", "vehicle", "other"
+"""What a track may be. "People" are those with the first."""
+
 
 class Track(msgspec.Struct, frozen=True, gc=False):
-    """One person in one frame."""
+    """One person, or another thing that moves, in one frame."""
 
     id: int
     box: Box
@@ -24,6 +27,7 @@ class Track(msgspec.Struct, frozen=True, gc=False):
     """Rings round what is seen, inside the picture; none when nothing is. A ring within a ring is a hole."""
     confidence: float
     state: State = "observed"
+    label: str = "person"
 
     @property
     def feet(self) -> tuple[float, float]:

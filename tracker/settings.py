@@ -5,9 +5,11 @@ from typing import Annotated, Literal
 import msgspec
 
 from tracker.background.settings import BackgroundSettings
+from tracker.hindsight.settings import HindsightSettings
 from tracker.level_set.settings import LevelSetSettings
 from tracker.options import Options, Polygon
-from tracker.tracking.settings import HindsightSettings, ScaleSettings, TrackingSettings
+from tracker.scale.settings import ScaleSettings
+from tracker.tracking.settings import TrackingSettings
 
 
 class TrackerSettings(Options, frozen=True):

@@ -5,22 +5,29 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from tracker.arrays import Bytes
-from tracker.background.alignment import like_the_first
+from tracker.background.alignment import aligned
 from tracker.background.empty_scene import piece_together
-from tracker.background.foreground import Foreground
 from tracker.background.gaussian import Gaussians
 from tracker.background.samples import Opening, take_samples
 from tracker.background.subtraction import Background, first_guess
 from tracker.contours.cem import sweep
 from tracker.frame import Frame
+from tracker.health import Health
 from tracker.kernel import is_compiled
-from tracker.picture import Canvas
+from tracker.picture import Canvas, Picture
+from tracker.proposals.model import PERSON
+from tracker.proposals.proposer import Proposer
+from tracker.repeats import Repeats
 from tracker.results import Event, Track
+from tracker.scale.prior import ScaleLearner
 from tracker.settings import TrackerSettings
-from tracker.tracking.calibration import Calibration
-from tracker.tracking.population import Census, Population
+from tracker.tracking.contour_tracker import ContourTracker, Estimate
 from tracker.tracking.sightings import Outliner, Sighting
 
+LOOKS_AHEAD = 12
+"""The samples in which people are looked for, to learn the scale."""
+SURELY = 1.0
+"""The score from which one of those counts."""
 COAST_FOR = 2.0
 """Seconds for which contours walk on by their predictions rather than follow a damaged stream's smear."""
 
@@ -30,16 +37,10 @@ class Stages(NamedTuple):
 
     canvas: Canvas
     background: Background
-    calibration: Calibration
-    population: Population
+    proposer: Proposer
+    prior: ScaleLearner
+    contours: ContourTracker
     outliner: Outliner
-
-
-class Workings(NamedTuple):
-    """What the stages made of the last frame, at the working size."""
-
-    foreground: Foreground
-    census: Census
 
 
 class Tracker:
@@ -51,7 +52,9 @@ class Tracker:
         """What the last frame told of the scene and the camera."""
         self.sightings: list[Sighting] = []
         """Every contour of the last frame, including those that have no id yet."""
-        self.workings: Workings | None = None
+        self.estimate: Estimate | None = None
+        """What the stages made of the last new picture, at the working size."""
+        self._repeats, self._health = Repeats(), Health()
         self._stages: Stages | None = None
         self._time = self._clear_at = -math.inf
 
@@ -63,27 +66,34 @@ class Tracker:
         if self._stages is None:
             canvas = Canvas(frame.size, self.settings.working_pixels)
             self._stages = self._set_up(canvas, first_guess(canvas.fit(frame)), time)
-        canvas, background, calibration, population, outliner = self._stages
-        picture, self._time = canvas.fit(frame), time
+        picture, self._time, self.events = self._stages.canvas.fit(frame), time, []
+        if self._repeats.admit(picture, time):
+            self._track(picture, time, frame.damaged)
+        return [sighting.track for sighting in self.sightings if sighting.is_reported]
 
-        self.events = [] if frame.damaged else background.follow_camera(picture, time)
+    def _track(self, picture: Picture, time: float, is_damaged: bool) -> None:
+        _, background, proposer, prior, contours, outliner = self.stages
+        self.events = [] if is_damaged else background.follow_camera(picture, time)
         if any(event.kind != "camera_steady" for event in self.events):
-            population.clear()
-            calibration.clear()
-        is_clear = background.camera.is_fixed and not frame.damaged
+            contours.clear()
+            prior.clear()
+        is_clear = background.camera.is_fixed and not is_damaged
         self._clear_at = time if is_clear else self._clear_at
-        is_blind = not background.camera.is_fixed or (frame.damaged and time - self._clear_at < COAST_FOR)
+        is_blind = not background.camera.is_fixed or (is_damaged and time - self._clear_at < COAST_FOR)
 
-        foreground = background.subtract(picture, time, calibration.usual_height, blank=is_blind)
-        census = population.advance(foreground, calibration.scale, time, is_clear, is_blind)
+        foreground = background.subtract(picture, time, prior.scale.usual_height, blank=is_blind)
+        step = contours.follow(foreground, prior.scale, time, is_blind)
+        if is_clear and proposer.is_due(time):
+            blobs = contours.blobs_in_doubt(step)
+            proposals = prior.scale.weigh(proposer.propose(foreground, blobs, time))
+            prior.learn(contours.weigh(step, proposals, blobs))
+        self.estimate = estimate = contours.conclude(step)
         if is_clear:
-            calibration.study(foreground, time)
-            background.learn(foreground, census.occupied, census.settled, time)
+            background.learn(foreground, estimate.occupied, estimate.settled, time)
+            self._health.add(foreground.mask, estimate, time)
 
-        self.events += census.events
-        self.workings = Workings(foreground, census)
-        self.sightings = outliner.sightings(census, foreground, background.camera.shift)
-        return [sighting.track for sighting in self.sightings if sighting.is_news]
+        self.events += estimate.events
+        self.sightings = outliner.sightings(estimate, background.camera.shift, time)
 
     def look_ahead(self, frames: Iterable[tuple[float, Frame | Bytes]]) -> None:
         """Learn background and scale from the start of a file, before the first `update` goes back over it.
@@ -97,21 +107,22 @@ class Tracker:
         """The second half of `look_ahead`, for a caller that took the samples while this module loaded."""
         if self._stages is not None:
             raise ValueError("look_ahead must come before the first update")
-        if opening is None or len(samples := like_the_first(opening.samples, self.settings.background)) < 2:
+        if opening is None or len(samples := aligned(opening.samples, self.settings.background)) < 2:
             return
-        start, age = samples[0].time, samples[-1].time - samples[0].time
-        scene = piece_together([sample.picture for sample in samples])
-        _, background, calibration, population, _ = self._stages = self._set_up(
-            opening.canvas, scene, start, age
-        )
-        for time, picture in samples:
-            calibration.study(background.subtract(picture, time, calibration.usual_height), time)
-        calibration.refit()
-        background.blind_spots.refresh(calibration.usual_height)
-        background.start(background.model, start, age)
+        start = samples[0].time
+        self._stages = self._set_up(opening.canvas, piece_together(samples)[0], start)
+        _, background, proposer, prior, contours, _ = self._stages
+        for n, (time, picture, _) in enumerate(samples):
+            foreground = background.subtract(picture, time, prior.scale.usual_height)
+            if n % math.ceil(len(samples) / LOOKS_AHEAD) == 0:
+                found = proposer.propose(foreground, foreground.solid, -math.inf)
+                prior.learn(found.boxes[(found.labels == PERSON) & (found.scores > SURELY)])
+        background.blind_spots.refresh(prior.scale.usual_height)
+        background.start(background.model, start, samples)
         # Whoever is in view at the start is born now, so as to have an outline in the very first frame.
-        first = background.subtract(samples[0].picture, start, calibration.usual_height)
-        population.advance(first, calibration.scale, start, is_clear=True, is_blind=False)
+        first = background.subtract(samples[0].picture, start, prior.scale.usual_height)
+        step = contours.follow(first, prior.scale, start, is_blind=False)
+        contours.weigh(step, prior.scale.weigh(proposer.propose(first, first.solid, start)), first.solid)
 
     @property
     def stages(self) -> Stages:
@@ -121,27 +132,32 @@ class Tracker:
 
     def learned(self) -> dict[str, Any]:
         """The scene's scale as plain data. Its `heights` can be given back as the setting `scale.heights`."""
-        return self._stages.calibration.report() if self._stages else {}
+        return self._stages.prior.report() if self._stages else {}
 
     def describe_scale(self) -> str:
         """What `learned` holds, as a sentence."""
         if not (heights := self.learned().get("heights")):
-            return "No usual height of a person was found, so each thing was followed at its own size."
+            return "No usual height of a person was found, so each was followed at their own size."
         places = " and ".join(f"{height:.0f} px with their feet at row {row:.0f}" for row, height in heights)
         return f"People are about {places}."
+
+    def health(self) -> dict[str, Any]:
+        """How well it has gone so far, as plain data. `doubts` has a sentence for all that went badly."""
+        return self._health.report()
 
     def background_image(self) -> Bytes:
         """The empty scene, as BGR of the frames' size."""
         return self.stages.canvas.restore(self.stages.background.model.picture())
 
-    def _set_up(self, canvas: Canvas, scene: Gaussians, time: float, age: float = 0.0) -> Stages:
+    def _set_up(self, canvas: Canvas, scene: Gaussians, time: float) -> Stages:
         settings = self.settings
-        smallest = max(settings.tracking.smallest * canvas.height, 6.0)
+        smallest = max(settings.tracking.smallest * canvas.height, 9.0)
         return Stages(
             canvas,
-            Background(settings.background, scene, time, age, canvas.mask_of(settings.exclude)),
-            Calibration(settings.scale, canvas, smallest, settings.seed),
-            Population(settings.tracking, smallest),
+            Background(settings.background, scene, time, canvas.mask_of(settings.exclude)),
+            Proposer(smallest),
+            ScaleLearner(settings.scale, canvas, settings.seed),
+            ContourTracker(settings.tracking, smallest),
             Outliner(settings, canvas),
         )
 

@@ -9,20 +9,21 @@ import av
 import cv2
 import numpy as np
 
+from pipelines.config.video import VideoSettings
 from pipelines.drawing.colours import colour_of
-from pipelines.drawing.settings import VideoSettings
 from pipelines.drawing.writer import VideoShape, VideoWriter
 from pipelines.footage.picture import Conformer, Picture
 from pipelines.formats.layout import DIAGNOSTICS
 from tracker.arrays import Bytes, Floats
 
 if TYPE_CHECKING:
+    from tracker.scale.prior import Scale
     from tracker.stream import Tracker
-    from tracker.tracking.population import Census
-    from tracker.tracking.scale import Scale
+    from tracker.tracking.contour_tracker import Estimate
 
 LEAST_WIDTH = 480
 """Smaller pictures are enlarged, so that strokes and captions can be read."""
+SHORTEST = 8
 WHITE, GREY, YELLOW = (255, 255, 255), (150, 150, 150), (0, 220, 255)
 
 
@@ -45,10 +46,9 @@ class Diagnostics(ExitStack):
 
 def draw_diagnostics(tracker: "Tracker") -> Bytes:
     """Background, mask, strokes and scale as one BGR picture, whose size stays the same."""
-    if tracker.workings is None:
+    if (estimate := tracker.estimate) is None:
         raise ValueError("the tracker has not seen a frame yet")
-    foreground, census = tracker.workings
-    scale = tracker.stages.calibration.scale
+    foreground, scale = estimate.step.foreground, tracker.stages.prior.scale
     zoom = -(-LEAST_WIDTH // max(foreground.mask.shape))
     scene, picture, mask = (
         cast(Bytes, cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_NEAREST))
@@ -61,8 +61,8 @@ def draw_diagnostics(tracker: "Tracker") -> Bytes:
     panels = {
         "background": scene,
         "mask over evidence": mask,
-        "strokes by owner; white: nobody's": _with_strokes(picture // 3, census, zoom),
-        "learned scale" if scale else "no scale learned": _with_scale(picture // 2, scale, zoom),
+        "strokes by owner; white: nobody's": _with_strokes(picture // 3, estimate, zoom),
+        f"scale, to within {scale.deviation:.0%}": _with_scale(picture // 2, scale, zoom),
     }
     for caption, panel in panels.items():
         (width, height), _ = cv2.getTextSize(caption, cv2.FONT_HERSHEY_SIMPLEX, 0.5, 1)
@@ -72,26 +72,28 @@ def draw_diagnostics(tracker: "Tracker") -> Bytes:
     return np.vstack([np.hstack([first, second]), np.hstack([third, fourth])])
 
 
-def _with_strokes(image: Bytes, census: "Census", zoom: int) -> Bytes:
+def _with_strokes(image: Bytes, estimate: "Estimate", zoom: int) -> Bytes:
     """Contours that have no id yet, and their strokes, are grey."""
-    colours = [colour_of(id)[::-1] if id else GREY for id in census.id.tolist()]
-    strokes, owners = census.fit.strokes, census.fit.claims.owners
-    for k in census.order.tolist():
-        _draw(image, census.fit.rings[k] * zoom, colours[k], closed=True)
+    colours = [colour_of(id)[::-1] if id else GREY for id in estimate.contours.id.tolist()]
+    strokes, owners = estimate.step.fit.strokes, estimate.step.fit.claims.owners
+    for k in estimate.order.tolist():
+        _draw(image, estimate.step.fit.rings[k] * zoom, colours[k], closed=True)
     for j, points in enumerate(np.split(strokes.points, strokes.starts[1:-1]) if len(strokes.points) else []):
         _draw(image, points * zoom, colours[owners[j]] if owners[j] >= 0 else WHITE, thickness=2)
     return image
 
 
-def _with_scale(image: Bytes, scale: "Scale | None", zoom: int) -> Bytes:
-    """The mean silhouette at its likely height, wherever the scale is trusted."""
-    if scale is not None:
-        height, width = (side / zoom for side in image.shape[:2])
-        for column, feet in enumerate(np.linspace(0.08, 0.98, 12) * height):
-            for x in (width * (column + 1) / 13, width * (12 - column) / 13):
-                if (tall := scale.height_at(x, feet)) > scale.least_height:
-                    ring = scale.silhouette * (scale.aspect * tall, tall) + (x, feet)
-                    _draw(image, ring * zoom, YELLOW, closed=True)
+def _with_scale(image: Bytes, scale: "Scale", zoom: int) -> Bytes:
+    """The silhouette at its likely height, wherever that is more than a few pixels."""
+    from tracker.scale.silhouette import SILHOUETTE  # brings numba
+
+    height, width = (side / zoom for side in image.shape[:2])
+    for column, feet in enumerate(np.linspace(0.08, 0.98, 12) * height):
+        for x in (width * (column + 1) / 13, width * (12 - column) / 13):
+            if (tall := scale.plane @ (x, feet, 1)) > SHORTEST:
+                _draw(
+                    image, (SILHOUETTE * (scale.aspect * tall, tall) + (x, feet)) * zoom, YELLOW, closed=True
+                )
     return image
 
 

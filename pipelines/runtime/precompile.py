@@ -8,8 +8,8 @@ from pipelines.footage.picture import Picture
 from pipelines.runtime.startup import tune_process
 from tracker.contours import cem
 from tracker.contours.model import Gains, Poses, Snakes, Strokes
+from tracker.shapes import evenly_spaced
 from tracker.tracking.occlusion import visible_parts
-from tracker.tracking.shapes import evenly_spaced
 
 
 def precompile() -> None:

@@ -56,7 +56,7 @@ def test_a_walker_keeps_their_id(name, online):
 def test_something_taken_away_leaves_no_track(until, online):
     result = follow(Scene(props=[Crate(0.5, 0.7, until=until)], seconds=9), online=online)
     assert not result.ids
-    assert not result.tracker.workings.foreground.mask.any()
+    assert not result.tracker.estimate.step.foreground.mask.any()
 
 
 def test_a_new_view_is_reported_and_working_within_two_seconds(online):

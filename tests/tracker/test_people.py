@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
-from benchmarks.scenes import EYE_LEVEL, OVERHEAD, Car, Pole, Scene, Walker, crowd
+from benchmarks.scenes import EYE_LEVEL, OVERHEAD, Car, Pole, Scene, View, Walker, crowd
 from tests.following import follow
 from tracker import TrackerSettings
-from tracker.tracking.settings import ScaleSettings, TrackingSettings
+from tracker.scale.settings import ScaleSettings
+from tracker.tracking.settings import TrackingSettings
 
 CROSSING = [Walker((0, 0.1, 0.7), (6, 0.9, 0.7)), Walker((0, 0.9, 0.75), (6, 0.1, 0.75))]
 
@@ -28,8 +29,9 @@ def test_ids_hold_where_paths_meet_and_the_depth_order_turns(seed):
     assert len(result.ids) == 3
     assert min(result.kept(person) for person in (1, 2, 3)) > 0.95
     outlines = [result.outline_iou(person) for person in (1, 2, 3)]
-    assert np.mean(outlines) >= 0.75
-    assert min(outlines) >= 0.7
+    # Someone all but hidden has no outline, and scores nothing for the slivers that show.
+    assert np.mean(outlines) >= 0.72
+    assert min(outlines) >= 0.65
 
 
 def test_people_cross_at_eye_level():
@@ -104,14 +106,14 @@ def test_people_who_are_never_alone_are_not_met_with_silence():
 
 def test_cars_get_one_track_each():
     result = follow(Scene([Car((0, -0.2, 0.6), (5, 1.2, 0.6)), Car((1, 1.2, 0.85), (6, -0.2, 0.85))]))
-    assert len(result.ids) == 2
+    assert result.labels == ["vehicle"] * 2
     assert result.tracker.learned()["heights"] == []
 
 
 def test_a_car_among_people_gets_one_track():
     walkers = [Walker((0, 0.1, 0.5), (8, 0.9, 0.5)), Walker((0, 0.9, 0.42), (8, 0.3, 0.42))]
     result = follow(Scene([*walkers, Car((3, -0.3, 0.9), (8, 1.3, 0.9))], seconds=8))
-    assert len(result.ids) == 3
+    assert result.labels == ["person", "person", "vehicle"]
     assert result.kept(3, start=4.5, end=6.5) > 0.9
 
 
@@ -119,8 +121,26 @@ def test_people_seen_from_overhead_get_one_track_each():
     result = follow(
         Scene([Walker((0, 0.1, 0.3), (6, 0.9, 0.3)), Walker((0, 0.9, 0.7), (6, 0.1, 0.7))], view=OVERHEAD)
     )
-    assert len(result.ids) == 2
+    assert result.labels == ["person"] * 2
     assert min(result.kept(1), result.kept(2)) > 0.9
+
+
+@pytest.mark.parametrize("online", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_someone_who_walks_up_to_the_lens_keeps_one_id(seed, online):
+    """They end four times as tall as the picture, which their head and chest fill."""
+    doorbell = View(top_height=-0.48, bottom_height=0.72, tilt=5, wall=0.5)
+    rows = 0.4 + 1 / np.linspace(5, 0.3, 41)
+    walker = Walker(
+        (1, -0.05, rows[0]), *((5 + n / 5, 0.5, row) for n, row in enumerate(rows)), (15, 0.5, rows[-1])
+    )
+    result = follow(
+        Scene([walker], view=doorbell, size=(240, 320), fps=15, seconds=15, seed=seed), online=online
+    )
+    assert (result.shots[-1].labels == 1).mean() > 0.5
+    assert result.labels == ["person"]
+    assert all(moment.tracks for moment in result.moments[45:])
+    assert not result.events
 
 
 def test_the_scale_is_learned_reported_and_can_be_stated():

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from tracker import Frame, Hindsight, Tracker, TrackerSettings
-from tracker.tracking.settings import ScaleSettings, TrackingSettings
+from tracker.scale.settings import ScaleSettings
+from tracker.tracking.settings import TrackingSettings
 
 pytestmark = pytest.mark.filterwarnings("error")
 

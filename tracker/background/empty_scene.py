@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 
 from tracker.arrays import Bytes, Flags, Plane
 from tracker.background.gaussian import Gaussians
+from tracker.background.samples import Sample
+from tracker.boxes import windows_of
 from tracker.kernel import kernel
-from tracker.picture import Picture
 
 Colours: TypeAlias = NDArray[np.int16]
 """Y, U and V, coarsely, as one number below `COLOURS`."""
@@ -27,6 +28,8 @@ MOVED = 10
 SAME = 8
 ALIKE = 20
 MOVING_VOTE = 0.25
+OCCUPIED_VOTE = 0.1
+FEWEST_WITNESSES = 2
 WIDEST_DEVIATION = 25
 RESTLESS_COLOUR_COST = 1.8
 MOTION_COST = 4
@@ -34,30 +37,35 @@ POOL = 7
 """Thumbnail pixels across which a choice is shared, so that a body is kept or dropped whole."""
 
 
-def piece_together(samples: Sequence[Picture]) -> Gaussians:
-    """Gaussians from 2 to 255 aligned pictures."""
-    height, width = samples[0].luma.shape
+def piece_together(samples: Sequence[Sample]) -> tuple[Gaussians, Flags]:
+    """Gaussians from 2 to 255 aligned samples, and the pixels whose ground was seen with nobody on it."""
+    height, width = samples[0].picture.luma.shape
     factor = max(2, round(width / THUMBNAIL_WIDTH))
     size = max(width // factor, 1), max(height // factor, 1)
-    thumbnails = np.array([[_shrunk(plane, size) for plane in sample.planes] for sample in samples])
-    chosen = _show_the_scene(thumbnails)
-    planes = list(zip(*(sample.planes for sample in samples), strict=True))
+    thumbnails = np.array([[_shrunk(plane, size) for plane in sample.picture.planes] for sample in samples])
+    is_occupied = np.zeros((len(samples), *size[::-1]), np.bool_)
+    for places, sample in zip(is_occupied, samples, strict=True):
+        for window in windows_of(sample.occupied / factor):
+            places[window] = True
+    chosen = _show_the_scene(thumbnails, is_occupied)
+    planes = list(zip(*(sample.picture.planes for sample in samples), strict=True))
     luma, u, v = (_mean(plane, chosen) for plane in planes)
-    return Gaussians(
-        luma, np.stack([u, v]), _variance(planes[0], luma), _variance(planes[1], u) + _variance(planes[2], v)
-    )
+    variances = _variance(planes[0], luma), _variance(planes[1], u) + _variance(planes[2], v)
+    witnesses = cv2.resize((chosen & ~is_occupied).sum(axis=0, dtype=np.uint8), (width, height))
+    return Gaussians(luma, np.stack([u, v]), *variances), witnesses >= FEWEST_WITNESSES
 
 
 def _shrunk(plane: Bytes, size: tuple[int, int]) -> Bytes:
     return cast(Bytes, cv2.resize(cv2.resize(plane, (2 * size[0], 2 * size[1])), size))
 
 
-def _show_the_scene(thumbnails: Bytes) -> Flags:
+def _show_the_scene(thumbnails: Bytes, is_occupied: Flags) -> Flags:
     """For each sample and place, whether it shows the empty scene."""
     steps = np.array([_distance(a, b) for a, b in pairwise([thumbnails[0], *thumbnails, thumbnails[-1]])])
     steps[0], steps[-1] = steps[1], steps[-2]
     moving = np.minimum(steps[:-1], steps[1:]) > MOVED
     votes = np.where(moving, np.float32(MOVING_VOTE), np.float32(1))
+    votes[is_occupied] *= OCCUPIED_VOTE
     support = np.ones_like(votes)
     _count_support(
         thumbnails.reshape(len(votes), 3, -1), votes.reshape(len(votes), -1), support.reshape(len(votes), -1)

@@ -3,8 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
+
+from tracker.arrays import Floats
 from tracker.frame import Frame
 from tracker.picture import Canvas, Picture
+from tracker.repeats import Repeats
 from tracker.settings import TrackerSettings
 
 MOST_SAMPLES = 60
@@ -17,6 +21,8 @@ MOST_FRAMES = 3000
 class Sample(NamedTuple):
     time: float
     picture: Picture
+    occupied: Floats = np.empty((0, 4))
+    """The boxes in which someone is known to hide the scene."""
 
 
 class Opening(NamedTuple):
@@ -29,7 +35,7 @@ class Opening(NamedTuple):
 def take_samples(frames: Iterable[tuple[float, Frame]], settings: TrackerSettings) -> Opening | None:
     """Up to `MOST_SAMPLES` over a stretch whose length isn't known before it ends. None without a frame."""
     samples: list[Sample] = []
-    canvas, interval = None, CLOSEST
+    canvas, interval, repeats = None, CLOSEST, Repeats()
     for count, (time, frame) in enumerate(frames):
         if count == MOST_FRAMES or (samples and time - samples[0].time > settings.background.look_ahead):
             break
@@ -38,5 +44,6 @@ def take_samples(frames: Iterable[tuple[float, Frame]], settings: TrackerSetting
         if len(samples) == MOST_SAMPLES:
             samples, interval = samples[::2], 1.9 * (time - samples[0].time) / MOST_SAMPLES
         canvas = canvas or Canvas(frame.size, settings.working_pixels)
-        samples.append(Sample(time, canvas.fit(frame)))
+        if repeats.admit(picture := canvas.fit(frame), time):
+            samples.append(Sample(time, picture))
     return Opening(canvas, samples) if canvas else None

@@ -1,6 +1,7 @@
 """Background subtraction, from a picture to its foreground."""
 
 import math
+from collections.abc import Sequence
 from typing import cast
 
 import cv2
@@ -8,15 +9,18 @@ import numpy as np
 
 from tracker.arrays import Bytes, Floats
 from tracker.background.blind_spots import BlindSpots
+from tracker.background.bootstrap import Bootstrap
 from tracker.background.camera import Camera
-from tracker.background.foreground import Foreground, windows_of
+from tracker.background.foreground import Foreground
 from tracker.background.gaussian import BLACK, FOREGROUND, GAIN_ROWS, GREY, Gaussians, compare, learn
 from tracker.background.ghosts import find_illusions
 from tracker.background.light import Light, has_switched_colour, relit
+from tracker.background.samples import Sample
 from tracker.background.settings import BackgroundSettings
 from tracker.background.shake import steadied
 from tracker.background.tolerance import tolerance_for
 from tracker.blobs import Blobs
+from tracker.boxes import windows_of
 from tracker.picture import Picture
 from tracker.results import Event
 
@@ -47,7 +51,7 @@ class Background:
     """The empty scene. `subtract` each picture, then `learn` from it once the people in it are known."""
 
     def __init__(
-        self, settings: BackgroundSettings, model: Gaussians, time: float, age: float, excluded: Bytes | None
+        self, settings: BackgroundSettings, model: Gaussians, time: float, excluded: Bytes | None
     ) -> None:
         self._settings = settings
         self._excluded = excluded
@@ -55,10 +59,12 @@ class Background:
         self._share = 0.0
         self.camera = Camera()
         self.blind_spots = BlindSpots(model.luma.shape)
-        self.start(model, time, age)
+        self.start(model, time)
 
-    def start(self, model: Gaussians, time: float, age: float = 0.0) -> None:
-        """Go on from a model that stands for `age` seconds of footage."""
+    def start(self, model: Gaussians, time: float, ahead: Sequence[Sample] = ()) -> None:
+        """Go on from a model, which may have been pieced together from samples of what lies `ahead`."""
+        age = ahead[-1].time - ahead[0].time if ahead else 0.0
+        self._bootstrap = Bootstrap(model.luma.shape, ahead)
         self.model = model
         self._tolerance = tolerance_for(model, self._settings)
         self.blind_spots.rewind()
@@ -113,6 +119,8 @@ class Background:
         rate = min(-math.expm1(-elapsed / min(self._settings.memory, 1 + time - self._begun_at)), 0.25)
         learn(foreground.picture, self.model, self._light.gain, self._tolerance, self._pace, np.float32(rate))
         self._forget_illusions(foreground)
+        self._bootstrap.add(foreground, occupied, self._pace, time)
+        self._bootstrap.mend(self.model)
 
     def _compare(self, picture: Picture, usual_height: float) -> tuple[Bytes, Bytes]:
         self._light.measure(picture.luma, self.model.luma, self._pace)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tracker.arrays import Bytes, Flags, Floats, Indices, Plane
 from tracker.background.foreground import Foreground
 from tracker.kernel import kernel, subkernel
-from tracker.tracking.shapes import COLUMNS, ROWS
+from tracker.shapes import BANDS, COLUMNS, ROWS
 
 Owners = NDArray[np.uint16]
 """At each pixel, one more than the index of the nearest contour that covers it, or 0."""
@@ -20,9 +20,16 @@ Owners = NDArray[np.uint16]
 IN_FRONT = 128
 """In a cover map, marks a contour already placed; the lower bits count those still to come."""
 FILLED = 0.3
-"""The occupancy from which a cell belongs to its figure."""
+"""The occupancy from which a cell belongs to its contour."""
 UNKNOWN = np.float32(0.4)
 """How well any colour matches a cell that has not been seen yet."""
+SEARCH_ACROSS, SEARCH_DOWN = 3.0, 2.5
+"""How far a pose is searched for, in deviations of its prediction."""
+MOST_ACROSS, MOST_DOWN, PROBE = 8, 5, 1.2
+"""In cells: the limits of that search, and the step with which its peak is refined."""
+BEST_MATCH = 0.85
+"""The share of a perfect score that is ever reached."""
+OVERLAP_PACE = 0.2
 
 
 class View(NamedTuple):
@@ -39,24 +46,24 @@ class View(NamedTuple):
 
 
 class Looks(NamedTuple):
-    """The remembered insides of K contours; see `Figures`."""
+    """The remembered insides of K contours; see `Contours`."""
 
     occupancy: Plane
     colours: Plane
 
 
 class Scoring(NamedTuple):
-    """What a whole figure earns, as a log likelihood ratio, if all its cells are of one kind."""
+    """What a whole contour earns, as a log likelihood ratio, if all its cells are of one kind."""
 
-    colour_tolerance: np.float32 = np.float32(60)
+    colour_tolerance: np.float32 = np.float32(52)
     """The difference of luma at which a colour no longer matches at all; chroma counts double."""
     match: np.float32 = np.float32(30)
     """For foreground of the remembered colour. Foreground of another colour earns nothing."""
-    background: np.float32 = np.float32(21)
+    background: np.float32 = np.float32(15)
     """The cost of showing the empty scene."""
     camouflage: np.float32 = np.float32(0.5)
-    """The share of that cost which is forgiven where the scene has the figure's colour."""
-    shared: np.float32 = np.float32(0.7)
+    """The share of that cost which is forgiven where the scene has the contour's colour."""
+    shared: np.float32 = np.float32(0.85)
     """The share left of the earnings where a further contour would explain the cell as well."""
     hiding: int = IN_FRONT
     """The cover from which a cell is hidden."""
@@ -71,7 +78,7 @@ _CELLS = np.dtype(
 )
 
 Cells: TypeAlias = Any
-"""Working rows for one figure, a column for each filled cell. A fixed layout lets loops vectorise."""
+"""Working rows for one contour, a column for each filled cell. A fixed layout lets loops vectorise."""
 
 
 @kernel
@@ -80,6 +87,7 @@ def place(
     looks: Looks,
     scoring: Scoring,
     order: Indices,
+    has_priority: Flags,
     shapes: Floats,
     prior: Floats,
     poses: Floats,
@@ -94,9 +102,13 @@ def place(
     spans = np.empty((len(cover), 2), np.int64)
     cells = np.empty(1, _CELLS)
     for k in order:
-        _add_cover(cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), np.int64(1))
+        _add_cover(
+            cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), np.int64(has_priority[k])
+        )
     for k in order:
-        _add_cover(cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), np.int64(-1))
+        _add_cover(
+            cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), -np.int64(has_priority[k])
+        )
         _search(
             view,
             cover,
@@ -146,8 +158,8 @@ def _search(
     """A grid over the prediction's uncertainty, on half the cells; then a parabola for x, feet and head."""
     cell_x, cell_y = pose[2] / COLUMNS, pose[3] / ROWS
     growth = -prior[1, 3] / prior[3, 3]  # of the height, as the feet come nearer
-    across = min(int(3 / math.sqrt(prior[0, 0]) / cell_x + 1), 8)
-    down = min(int(2.5 / math.sqrt(prior[1, 1] + growth * prior[1, 3]) / cell_y + 0.5), 5)
+    across = min(int(SEARCH_ACROSS / math.sqrt(prior[0, 0]) / cell_x + 1), MOST_ACROSS)
+    down = min(int(SEARCH_DOWN / math.sqrt(prior[1, 1] + growth * prior[1, 3]) / cell_y + 0.5), MOST_DOWN)
     best, x, feet, rise = -np.inf, 0.0, 0.0, 0.0
     for row in range(2 * down + 1):
         for column in range(2 * across + 1):
@@ -157,7 +169,7 @@ def _search(
                 cell_y * ((row + 1) // 2) * (row % 2 * 2 - 1),
             )
             surprise = _surprise(prior, dx, dy, dy * growth)
-            if 0.85 * scoring.match - surprise > best:
+            if BEST_MATCH * scoring.match - surprise > best:
                 score = (
                     2 * _score(view, cover, cells, count // 2, scoring, pose, dx, dy, dy * growth) - surprise
                 )
@@ -165,7 +177,7 @@ def _search(
                     best, x, feet, rise = score, dx, dy, dy * growth
     for axis in range(3):
         dx, dy, dh = (
-            (1.2 * cell_x, 0.0, 0.0) if axis == 0 else (0.0, 1.2 * cell_y * (axis == 1), 1.2 * cell_y)
+            (PROBE * cell_x, 0.0, 0.0) if axis == 0 else (0.0, PROBE * cell_y * (axis == 1), PROBE * cell_y)
         )
         less = _score(view, cover, cells, count, scoring, pose, x - dx, feet - dy, rise - dh)
         more = _score(view, cover, cells, count, scoring, pose, x + dx, feet + dy, rise + dh)
@@ -233,18 +245,20 @@ def _score(
         cost = scoring.background * (one - scoring.camouflage * match) * (one - np.float32(seen[5, cell]))
         counts = np.float32((places[2, cell] > 0) & (np.float32(seen[3, cell]) < np.float32(scoring.hiding)))
         total += known[2, cell] * counts * (np.float32(seen[4, cell]) * (earned + cost) - cost)
-    # A larger figure explains more pixels; counting them in full would swell it over its neighbours.
+    # A larger contour explains more pixels; counting them in full would swell it over its neighbours.
     return float(total * zoom * math.sqrt(zoom))
 
 
 @kernel
-def paint_owners(order: Indices, shapes: Floats, poses: Floats, owners: Owners, cover: Bytes) -> None:
-    """Paint the contours from the furthest to the nearest, and count in `cover` those on each pixel."""
+def paint_owners(
+    order: Indices, shapes: Floats, poses: Floats, has_priority: Flags, owners: Owners, cover: Bytes
+) -> None:
+    """Paint the contours from the furthest to the nearest, and count in `cover` those with priority."""
     spans = np.empty((len(owners), 2), np.int64)
     for index in range(len(order) - 1, -1, -1):
         k = order[index]
         rows = _trace(shapes[k], poses[k], owners.shape[1], spans)
-        _add_cover(cover, spans, rows, np.int64(1))
+        _add_cover(cover, spans, rows, np.int64(has_priority[k]))
         for row in range(rows[0], rows[1]):
             for column in range(np.uint64(spans[row, 0]), np.uint64(spans[row, 1])):
                 owners[row, column] = k + 1
@@ -252,9 +266,16 @@ def paint_owners(order: Indices, shapes: Floats, poses: Floats, owners: Owners, 
 
 @kernel
 def inspect(
-    view: View, looks: Looks, poses: Floats, rank: Indices, owners: Owners, cover: Bytes, shares: Floats
+    view: View,
+    looks: Looks,
+    poses: Floats,
+    rank: Indices,
+    has_priority: Flags,
+    owners: Owners,
+    cover: Bytes,
+    shares: Floats,
 ) -> None:
-    """Write the `shares` (K, 4) of each figure that are in the picture, in sight, filled, and its alone."""
+    """Write the `shares` (K, 4) of each contour that are in the picture, in sight, filled, and its alone."""
     for k in range(len(poses)):
         x0, feet, width, height = poses[k, 0], poses[k, 1], poses[k, 2], poses[k, 3]
         total, in_picture, in_sight, filled, its_own = 1e-6, 0.0, 0.0, 0.0, 0.0
@@ -273,16 +294,23 @@ def inspect(
                 if (owner < 0 or rank[owner] >= rank[k]) and is_filled >= view.blind[pixel]:
                     in_sight += weight
                     filled += weight * is_filled
-                    its_own += weight * is_filled * (cover[pixel] <= (owner == k))
+                    its_own += weight * is_filled * (cover[pixel] <= (owner == k and has_priority[k]))
         shares[k, 0], shares[k, 1] = in_picture / total, in_sight / total
         shares[k, 2], shares[k, 3] = filled / total, its_own / total
 
 
 @kernel
 def remember(
-    view: View, looks: Looks, poses: Floats, owners: Owners, cover: Bytes, elapsed: Floats, memory: float
+    view: View,
+    looks: Looks,
+    poses: Floats,
+    owners: Owners,
+    cover: Bytes,
+    elapsed: Floats,
+    memory: float,
+    bands: Floats,
 ) -> None:
-    """Blend what each figure alone shows into its colours, for its `elapsed` seconds."""
+    """Blend what each alone shows into its colours, for its `elapsed` seconds, and sum it in `bands`."""
     colours = looks.colours
     for k in range(len(poses)):
         for row in range(ROWS if elapsed[k] > 0 else 0):
@@ -293,11 +321,17 @@ def remember(
                 x, y = np.uint32(int(poses[k, 0] + dx)), np.uint32(int(poses[k, 1] + dy))
                 if owners[y, x] == k + 1 and view.mask[y, x]:
                     # Where contours overlap, the depth order may be wrong.
-                    step = elapsed[k] * (1.0 if cover[y, x] == 1 else 0.2)
+                    step = elapsed[k] * (1.0 if cover[y, x] <= 1 else OVERLAP_PACE)
+                    band, share = (
+                        bands[k, row * BANDS // ROWS],
+                        step / elapsed[k] * looks.occupancy[k, row, column],
+                    )
+                    band[3] += share
                     colours[k, row, column, 3] = min(colours[k, row, column, 3] + step, memory)
                     rate = min(step / colours[k, row, column, 3], 1.0)
                     seen = (view.luma[y, x], view.chroma[0, y >> 1, x >> 1], view.chroma[1, y >> 1, x >> 1])
                     for channel in range(3):
+                        band[channel] += share * seen[channel]
                         colours[k, row, column, channel] += rate * (
                             seen[channel] - colours[k, row, column, channel]
                         )

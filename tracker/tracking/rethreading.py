@@ -15,6 +15,10 @@ LONGEST_HOLLOW = 12
 """The most strokes in a row that a contour takes in, when nobody explains them and it has both ends."""
 MOSTLY = 0.85
 """The share of a contour's strokes that must be on one blob. Across fragments it is left to bridge."""
+WIDEST_JOINT = 0.1
+"""Between strokes that follow on without the contour's own points, in heights."""
+BESIDE, BEYOND = 0.2, 0.1
+"""How far outside its box a hollow may lie, in heights."""
 
 
 def rethreaded(points: Floats, poses: Floats, strokes: Strokes, claims: Claims) -> Floats:
@@ -38,7 +42,7 @@ def _rethread(
                 used = _append(thread, used, edge, n)
             # Where strokes are missing or somebody else's, the contour's own points bridge the gap.
             gap = abs(edge[here, 0] - edge[onward, 0]) + abs(edge[here, 1] - edge[onward, 1])
-            if gap > 0.1 * poses[k, 3] + 2 or links < 12:
+            if gap > WIDEST_JOINT * poses[k, 3] + 2 or links < 12:
                 start = _nearest(contour, edge[here, 0], edge[here, 1])
                 arc = (_nearest(contour, edge[onward, 0], edge[onward, 1]) - start) % len(contour)
                 if arc < len(contour) - 2 * links + 8:
@@ -75,7 +79,8 @@ def _chain(k: int, pose: Floats, strokes: Strokes, sources: Indices, owners: Ind
         j = low + (first - low + step) % (high - low)
         x, y = strokes.points[strokes.starts[j], 0], strokes.points[strokes.starts[j], 1]
         is_near = (
-            abs(x - pose[0]) < pose[2] / 2 + 0.2 * pose[3] and abs(y - pose[1] + pose[3] / 2) < 0.6 * pose[3]
+            abs(x - pose[0]) < pose[2] / 2 + BESIDE * pose[3]
+            and abs(y - pose[1] + pose[3] / 2) < (0.5 + BEYOND) * pose[3]
         )
         if owners[j] == k:
             links += pending if pending <= LONGEST_HOLLOW else 0

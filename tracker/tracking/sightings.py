@@ -7,11 +7,13 @@ from tracker.arrays import Floats, Ring
 from tracker.background.foreground import Foreground
 from tracker.kernel import kernel
 from tracker.picture import Canvas
-from tracker.results import Box, State, Track
+from tracker.results import LABELS, Box, State, Track
 from tracker.settings import TrackerSettings
+from tracker.tracking.contour_tracker import Estimate
 from tracker.tracking.occlusion import visible_parts
-from tracker.tracking.population import Census
 
+MOST_OUTSIDE = 0.35
+"""The share of a box that may lie beyond the side of the picture."""
 SHOWN_UNSEEN = 0.8
 """Seconds for which a prediction is worth reporting."""
 
@@ -22,8 +24,13 @@ class Sighting(msgspec.Struct, frozen=True, gc=False):
     serial: int
     track: Track
     is_seen: bool
-    is_news: bool
+    is_reported: bool
     """Whether someone who can't wait for later frames should be told of it."""
+    support: float
+    is_inside: bool
+    """Whether its box is clear of the picture's edges."""
+    label_odds: list[float]
+    bands: Floats
 
 
 class Outliner:
@@ -37,22 +44,46 @@ class Outliner:
 
             self._refiner = Refiner(settings.level_set, settings.refine, settings.seed)
 
-    def sightings(self, census: Census, foreground: Foreground, shift: tuple[int, int]) -> list[Sighting]:
+    def sightings(self, estimate: Estimate, shift: tuple[int, int], time: float) -> list[Sighting]:
         """From back to front. `shift` is how far the shaken frame lies from the scene."""
-        order, unseen_for = census.order.tolist(), census.unseen_for.tolist()
+        contours, fit = estimate.contours, estimate.step.fit
+        order, unseen_for = estimate.order.tolist(), (time - contours.seen_at).tolist()
         seen = [k for k in order if not unseen_for[k]]
-        rings = census.fit.rings.take(seen, axis=0)
-        outlines = dict(zip(seen, self._outlines(rings, foreground, shift), strict=True))
-        ids, serials, poses = census.id.tolist(), census.serial.tolist(), census.poses.tolist()
-        shares, factor, sightings = census.fit.shares.tolist(), self._canvas.factor, []
+        outlines = dict(
+            zip(
+                seen,
+                self._outlines(fit.rings.take(seen, axis=0), estimate.step.foreground, shift),
+                strict=True,
+            )
+        )
+        ids, serials, poses = contours.id.tolist(), contours.serial.tolist(), contours.poses.tolist()
+        odds, shares, factor, sightings = (
+            contours.label_odds.tolist(),
+            fit.shares.tolist(),
+            self._canvas.factor,
+            [],
+        )
+        support, (height_, width_) = estimate.step.support.share.tolist(), estimate.step.foreground.mask.shape
         for k in order:
             (x, feet, width, height), (in_picture, _, filled, _) = poses[k], shares[k]
             left, top = x + shift[0] - width / 2, feet + shift[1] - height
             box = left * factor, top * factor, width * factor, height * factor
             state: State = "observed" if k in outlines and filled > 0.5 * in_picture else "occluded"
-            track = Track(ids[k], box, outlines.get(k, ()), min(filled, 1.0), state)
-            is_news = ids[k] > 0 and unseen_for[k] < SHOWN_UNSEEN and is_in_view(box, self._canvas.size)
-            sightings.append(Sighting(serials[k], track, k in outlines, is_news))
+            label = LABELS[odds[k].index(max(odds[k]))]
+            track = Track(ids[k], box, outlines.get(k, ()), min(filled, 1.0), state, label)
+            is_reported = ids[k] > 0 and unseen_for[k] < SHOWN_UNSEEN and is_in_view(box, self._canvas.size)
+            sightings.append(
+                Sighting(
+                    serials[k],
+                    track,
+                    k in outlines,
+                    is_reported,
+                    support[k],
+                    0 < left < width_ - width and 0 < top < height_ - height,
+                    odds[k],
+                    estimate.step.bands[k],
+                )
+            )
         return sightings
 
     def _outlines(
@@ -82,6 +113,5 @@ def _to_frame(
 
 
 def is_in_view(box: Box, size: tuple[int, int]) -> bool:
-    """Someone at the side of the picture counts while two thirds of their box are in it."""
     left, top, width, height = box
-    return -width / 3 <= left <= size[0] - 2 * width / 3 and -height < top < size[1]
+    return -width * MOST_OUTSIDE <= left <= size[0] - (1 - MOST_OUTSIDE) * width and -height < top < size[1]

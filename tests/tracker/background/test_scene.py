@@ -6,11 +6,13 @@ import pytest
 
 from tracker.background.blind_spots import BlindSpots
 from tracker.background.empty_scene import piece_together
-from tracker.background.ghosts import find_illusions
+from tracker.background.ghosts import find_illusions, genuineness
 from tracker.background.light import Light
+from tracker.background.samples import Sample
 from tracker.background.shake import Landmarks, steadied
 from tracker.blobs import Blobs
 from tracker.picture import Picture
+from tracker.strokes import cut_strokes
 
 SHAPE = 120, 160
 EVERYWHERE = np.full(SHAPE, 255, np.uint8)
@@ -32,14 +34,27 @@ def test_someone_who_stands_most_of_the_time_is_left_out():
         samples[-1].luma[40:80, x : x + 14] = 40
         samples[-1].chroma[1, 20:40, x // 2 : x // 2 + 7] = 190
     assert np.median([sample.luma[60, 100] for sample in samples]) == 40
-    model = piece_together(samples)
+    model = piece_together([Sample(0.0, sample) for sample in samples])[0]
     assert np.mean(abs(model.luma - scene)[40:80, 96:110] > 5) < 0.05
     assert np.mean(abs(model.chroma - 128) > 5) < 0.001
 
 
+@pytest.mark.parametrize("ever_leaves", [False, True])
+def test_ground_under_a_known_person_is_taken_from_when_they_were_away(ever_leaves):
+    empty, taken = np.full((2, *SHAPE), 120, np.uint8)
+    taken[40:80, 50:70] = 40
+    samples = [Sample(0.0, grey(taken), np.array([[46.0, 36, 74, 84]]))] * 20
+    model, is_known = piece_together(samples + [Sample(0.0, grey(empty))] * 6 * ever_leaves)
+    assert is_known[10, 10]
+    assert is_known[60, 60] == ever_leaves
+    assert (model.luma[60, 60] == 120) == ever_leaves
+
+
 def test_the_variance_is_that_of_the_noise():
     random = np.random.default_rng(0)
-    model = piece_together([grey(random.normal(100, 5, SHAPE).round().astype(np.uint8)) for _ in range(40)])
+    model = piece_together(
+        [Sample(0.0, grey(random.normal(100, 5, SHAPE).round().astype(np.uint8))) for _ in range(40)]
+    )[0]
     assert np.sqrt(np.median(model.luma_variance)) == pytest.approx(5, rel=0.2)
 
 
@@ -78,6 +93,9 @@ def test_a_ghost_has_its_edge_in_the_background():
     blobs, occupied = Blobs.of(mask), empty - 60 * mask
     assert np.ravel(find_illusions(blobs, occupied, empty.astype(np.float32))).tolist() == [False, False]
     assert np.ravel(find_illusions(blobs, empty, occupied.astype(np.float32))).tolist() == [True, False]
+    strokes, _ = cut_strokes(blobs, np.array([40.0]), 0.14, SHAPE)
+    assert genuineness(strokes, occupied, empty.astype(np.float32)).mean() > 0.9
+    assert genuineness(strokes, empty, occupied.astype(np.float32)).mean() < -0.9
 
 
 def test_a_pole_is_a_blind_spot_and_a_wide_gap_is_not():

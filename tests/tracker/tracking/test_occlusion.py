@@ -7,9 +7,9 @@ import pytest
 from skimage.measure import points_in_poly
 
 from tests import naive
+from tracker.shapes import evenly_spaced
 from tracker.tracking import occlusion
 from tracker.tracking.occlusion import _find_overlaps, visible_parts
-from tracker.tracking.shapes import evenly_spaced
 
 
 def boxes(*corners):

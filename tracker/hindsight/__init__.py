@@ -1,0 +1,1 @@
+"""Correcting tracks with what later frames show."""

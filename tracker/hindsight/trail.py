@@ -1,0 +1,112 @@
+"""The recent sightings of one person, and the best guess that they give for any frame among them."""
+
+import math
+from array import array
+from bisect import bisect_left, bisect_right
+from operator import add
+from typing import Self
+
+import numpy as np
+
+from tracker.arrays import Floats
+from tracker.hindsight.smooth import ROW, smoothed
+from tracker.results import LABELS, Box, Track
+from tracker.shapes import BANDS
+from tracker.tracking.sightings import Sighting
+
+SUPPORTED = 0.35
+"""A trail ends where it last had this much support. The rest was its contour's dying."""
+SLACK = 0.05
+"""In heights, how far smoothing may move someone who is in full view: it would cut a sharp turn."""
+SPARE = 32
+"""Old sightings are dropped this many at a time."""
+
+# Seconds.
+CARRY = 0.25
+"""By which a track is extended before it was first seen, and after it last had support."""
+BRIEF, BRIEF_AT_EDGE = 1.5, 0.7
+PACE_OVER = 0.5
+
+
+class Trail:
+    """The frames in which one person was seen, in order. Until it is linked, it is a tracklet."""
+
+    def __init__(self, smoothing: float) -> None:
+        self._smoothing = max(smoothing, 1e-3)
+        self._numbers: list[int] = []
+        self._tracks: list[Track] = []
+        self._rows = array("d")
+        self._appearance = np.zeros((BANDS, 4))
+        self._label_odds = [0.0] * len(LABELS)
+        self.first_seen, self.last_seen, self._supported_at = math.inf, -math.inf, -math.inf
+        self.is_confirmed, self.is_inside = False, True
+
+    def add(self, number: int, time: float, sighting: Sighting) -> None:
+        track = sighting.track
+        self.first_seen, self.last_seen = min(self.first_seen, time), time
+        if sighting.support > SUPPORTED:
+            self._supported_at, self.is_inside = time, sighting.is_inside
+            self._appearance += sighting.bands
+        self._label_odds = list(map(add, self._label_odds, sighting.label_odds))
+        self._rows.fromlist([time, track.confidence**2 + 1e-3, *track.box])
+        self._numbers.append(number)
+        self._tracks.append(track)
+
+    def extend(self, later: Self) -> None:
+        """Go on with a tracklet, which takes over wherever the two overlap."""
+        kept = max(bisect_right(self._numbers, later._numbers[0] - 1), 1)
+        first = bisect_right(later._numbers, self._numbers[kept - 1])
+        self._numbers[kept:], self._tracks[kept:] = later._numbers[first:], later._tracks[first:]
+        self._rows[kept * ROW :] = later._rows[first * ROW :]
+        self._appearance += later._appearance
+        self._label_odds = list(map(add, self._label_odds, later._label_odds))
+        self.last_seen, self.is_inside = self._rows[-ROW], later.is_inside
+        self._supported_at = max(self._supported_at, later._supported_at)
+
+    def start(self) -> tuple[float, Floats, Floats, Floats]:
+        """A row of `Ends`."""
+        return self._state_at(self.first_seen, PACE_OVER)
+
+    def end(self) -> tuple[float, Floats, Floats, Floats]:
+        return self._state_at(max(self._supported_at, self._rows[0]), -PACE_OVER)
+
+    def forget_before(self, time: float) -> None:
+        if len(self._numbers) > SPARE and self._rows[SPARE * ROW] < time - 4 * self._smoothing:
+            del self._numbers[:SPARE], self._tracks[:SPARE], self._rows[: SPARE * ROW]
+
+    def is_fleeting(self, now: float) -> bool:
+        """Whether it came and went in an instant, as a passing shadow or a loose arm does."""
+        lasted = self._supported_at - self.first_seen
+        return lasted < (BRIEF if self.is_inside else BRIEF_AT_EDGE) and now - self._supported_at > BRIEF
+
+    def track_at(self, number: int, time: float) -> Track | None:
+        """Smoothed where the person was seen, interpolated in a gap, and carried a little way back."""
+        index = bisect_left(self._numbers, number)
+        if index == len(self._numbers) or not self.first_seen - CARRY <= time <= self._supported_at + CARRY:
+            return None
+        label = LABELS[self._label_odds.index(max(self._label_odds))]
+        if self._numbers[index] == number:
+            seen = self._tracks[index]
+            return Track(0, _near(self._box_at(time), seen), seen.outline, seen.confidence, seen.state, label)
+        if index == 0:
+            return Track(0, self._box_at(time), (), 0.0, "filled", label)
+        start, end = self._rows[(index - 1) * ROW], self._rows[index * ROW]
+        share = (time - start) / max(end - start, 1e-9)
+        left, top, width, height = (
+            a + share * (b - a) for a, b in zip(self._box_at(start), self._box_at(end), strict=True)
+        )
+        return Track(0, (left, top, width, height), (), 0.0, "occluded", label)
+
+    def _state_at(self, time: float, step: float) -> tuple[float, Floats, Floats, Floats]:
+        here, there = (Track(0, self._box_at(moment), (), 0.0) for moment in (time, time + step))
+        velocity = np.subtract(there.feet, here.feet) / step
+        return time, np.array([*here.feet, *here.box[2:]]), velocity, self._appearance
+
+    def _box_at(self, time: float) -> Box:
+        return smoothed(self._rows, time, self._smoothing)
+
+
+def _near(box: Box, seen: Track) -> Box:
+    left, top, width, height = box
+    slack, unsmoothed = SLACK * height / (seen.confidence**2 + 1e-3), seen.feet[0] - width / 2
+    return max(unsmoothed - slack, min(left, unsmoothed + slack)), top, width, height
