@@ -1,0 +1,1 @@
+"""Trains the silhouette finder on our own renders: python -m training"""
