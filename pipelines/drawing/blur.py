@@ -12,9 +12,10 @@ import numpy as np
 from pipelines.drawing.differences import EmptyScene, Sample, reduced, reduction
 from pipelines.drawing.masks import TrackMasks
 from pipelines.drawing.stretches import steady_stretches
+from pipelines.footage.matching import SAME_FRAME
 from pipelines.footage.picture import Picture, planes
 from pipelines.formats.reader import Run
-from pipelines.formats.replay import SAME_FRAME, Replay
+from pipelines.formats.replay import Replay
 from pipelines.formats.rows import Row
 from tracker.arrays import Bytes
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from pipelines.formats.replay import SAME_FRAME
+from pipelines.footage.matching import SAME_FRAME
 from tracker.arrays import Floats
 from tracker.results import Event
 

@@ -5,12 +5,10 @@ from contextlib import closing
 from pathlib import Path
 
 from pipelines.errors import Failure
-from pipelines.footage.picture import Picture, duplicate
+from pipelines.footage.matching import SAME_FRAME, Matcher
+from pipelines.footage.picture import Picture
 from pipelines.footage.timeline import Footage
 from pipelines.formats.reader import Run
-
-SAME_FRAME = 0.0004
-"""Seconds within which two times are those of one frame."""
 
 
 class Replay:
@@ -29,15 +27,8 @@ class Replay:
         if not times:
             return
         with closing(self.footage.pictures(times[0] - SAME_FRAME, sound=sound)) as pictures:
-            ahead: Picture | None = None
+            matcher = Matcher(pictures)
             for time in times:
-                # Matched by time, because another decoder may rescue other frames from a damaged file.
-                if ahead is None or ahead.time < time - SAME_FRAME:
-                    ahead = next((picture for picture in pictures if picture.time >= time - SAME_FRAME), None)
-                if ahead is None:
+                if (picture := matcher.picture_at(time)) is None:
                     raise Failure(f"the footage of {self._run.folder} ends before its frame at {time:.2f} s")
-                if ahead.time > time + SAME_FRAME:
-                    yield Picture(duplicate(ahead.pixels), time, damaged=True)
-                else:
-                    picture, ahead = ahead, None
-                    yield picture
+                yield picture
