@@ -41,10 +41,10 @@ def labelled_crossings(truth: Path, ends: list[list[int]]) -> int:
 
 
 def reported_crossings(folder: Path, lines: dict[str, list[list[int]]]) -> Counter[str]:
-    """What `snaketrack report` counts in a run."""
+    """The people's crossings that `snaketrack report` counts in a run."""
     run([*SNAKETRACK, "report", folder, "--set", f"lines={json.dumps(lines)}", "--no-photos", "--overwrite"])
     with (folder / "crossings.csv").open() as file:
-        return Counter(row["line"] for row in csv.DictReader(file))
+        return Counter(row["line"] for row in csv.DictReader(file) if row["label"] == "person")
 
 
 def compare() -> list[tuple[str, int, int]]:

@@ -16,10 +16,10 @@ def rectangle(left, top, width, height):
     return np.array([[0, 0], [width, 0], [width, height], [0, height]], float) + np.array([left, top])
 
 
-def block(track, left=0, top=4, state="observed"):
+def block(track, left=0, top=4, state="observed", label="person"):
     """Someone 10 pixels wide and 20 tall, who has no outline while occluded."""
     outline = () if state == "occluded" else (rectangle(left, top, 10, 20),)
-    return Track(track, (left, top, 10, 20), outline, 0.9, state)
+    return Track(track, (left, top, 10, 20), outline, 0.9, state, label)
 
 
 def write_run(folder, frames, overwrite=False, **manifest):

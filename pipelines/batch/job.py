@@ -46,6 +46,8 @@ class Outcome:
     """The recording's cells of the summary table."""
     notes: tuple[str, ...] = ()
     """Why it failed, or what there is to doubt."""
+    others: dict[str, int] = field(default_factory=dict)
+    """The cells of the labels other than `person`. They are 0 for a recording that lacks the label."""
 
 
 def process(job: Job) -> Outcome:
@@ -143,11 +145,12 @@ def _spare_later_work(record: Record, job: Job) -> None:
 def _outcome(status: Literal["tracked", "skipped"], job: Job, *news: str) -> Outcome:
     run = open_run(job.folder)
     remarks = run.manifest.remarks if status == "tracked" else []
-    return Outcome(status, _figures(count_run(run)), (*remarks, *news))
+    findings = count_run(run)
+    return Outcome(status, _figures(findings.people), (*remarks, *news), _other_figures(findings))
 
 
 def _figures(findings: Findings) -> Figures:
-    run, stays = findings.run, [person.seconds for person in findings.people]
+    run, stays = findings.run, [person.seconds for person in findings.tracks]
     figures: Figures = {
         "start": run.start_clock.isoformat(timespec="seconds") if run.start_clock else "",
         "start from": run.manifest.start_clock_from or "",
@@ -163,4 +166,17 @@ def _figures(findings: Findings) -> Figures:
     for zone, visits in findings.visits_by_zone().items():
         figures[f"zone {zone} visits"] = len(visits)
         figures[f"zone {zone} median dwell"] = round(median(v.dwell for v in visits), 2) if visits else ""
-    return figures | {"notes": " ".join(run.manifest.remarks)}
+    figures |= {"notes": " ".join(run.manifest.remarks), "doubts": " ".join(run.manifest.doubts)}
+    measures = ((name, value) for name, value in run.manifest.health.items() if name != "doubts")
+    return figures | {name.replace("_", " "): "" if value is None else value for name, value in measures}
+
+
+def _other_figures(findings: Findings) -> dict[str, int]:
+    figures = {}
+    for label, found in findings.others.items():
+        figures[f"tracks ({label})"] = len(found.tracks)
+        for line, both_ways in found.crossing_times().items():
+            figures |= {f"line {line} {way} ({label})": len(times) for way, times in both_ways.items()}
+        for zone, visits in found.visits_by_zone().items():
+            figures[f"zone {zone} visits ({label})"] = len(visits)
+    return figures

@@ -17,7 +17,7 @@ from pipelines.formats.layout import RUN, SUMMARY, writing
 from pipelines.formats.ownership import Claim, holding
 from pipelines.formats.spreadsheet import write_table
 from pipelines.runtime.progress import Progress
-from pipelines.stream.summary import plural
+from pipelines.stream.phrases import plural
 
 _CRASHED = Outcome("failed", notes=("its worker crashed or was killed, twice",))
 
@@ -126,11 +126,14 @@ def _size(job: Job) -> int:
 
 def _write_summary(path: Path, outcomes: dict[Path, Outcome | None]) -> None:
     columns = list({name: None for outcome in outcomes.values() if outcome for name in outcome.figures})
+    others = list({name: None for outcome in outcomes.values() if outcome for name in outcome.others})
 
     def row(name: Path, outcome: Outcome | None) -> list[object]:
         cells = [outcome.figures.get(column, "") if outcome else "" for column in columns]
+        cells += [outcome.others.get(column, 0) if outcome and outcome.figures else "" for column in others]
         if outcome and outcome.status == "failed":
             return [name.as_posix(), "failed", *cells, *outcome.notes]
         return [name.as_posix(), "done" if outcome else "unfinished", *cells, ""]
 
-    write_table(path, ["file", "status", *columns, "problem"], (row(*entry) for entry in outcomes.items()))
+    header = ["file", "status", *columns, *others, "problem"]
+    write_table(path, header, (row(*entry) for entry in outcomes.items()))

@@ -16,7 +16,15 @@ FRAME = click.IntRange(min=0)
 @click.argument("folder", type=PATH, metavar="DIR")
 @click.option("--format", "format_name", type=click.Choice(FORMATS, case_sensitive=False), required=True)
 @click.option("-o", "--output", type=PATH, required=True, help="The file or folder to write.")
-@click.option("--label", default=DEFAULT_LABEL, show_default=True, help="The class of unlabelled tracks.")
+@click.option(
+    "--only",
+    multiple=True,
+    metavar="LABEL",
+    help="Export only tracks with this label, such as person or vehicle. May be repeated.",
+)
+@click.option(
+    "--label", default=DEFAULT_LABEL, show_default=True, help="The class of people not labelled in review."
+)
 @click.option("--first", type=FRAME, default=0, metavar="FRAME", help="The first frame, counted from 0.")
 @click.option("--last", type=FRAME, metavar="FRAME", help="The last frame, itself included.")
 @click.option("--stride", type=click.IntRange(min=1), default=1, metavar="N", help="Take every Nth frame.")
@@ -39,6 +47,7 @@ def export(
     folder: Path,
     format_name: str,
     output: Path,
+    only: tuple[str, ...],
     label: str,
     first: int,
     last: int | None,
@@ -61,7 +70,7 @@ def export(
     from pipelines.formats.exports.destination import destination_at
     from pipelines.formats.exports.selection import Selection, pick_frames
     from pipelines.formats.reader import open_run
-    from pipelines.stream.summary import plural
+    from pipelines.stream.phrases import plural
 
     if last is not None and last < first:
         raise Misuse(f"--last {last} comes before --first {first}")
@@ -69,7 +78,7 @@ def export(
         raise Misuse(f"--images goes with coco, cvat and yolo: {format_name} has none")
     run = open_run(folder)
     frames = pick_frames(run, first, last, stride)
-    selection = Selection(run, frames, checked_label(label), images, moved_to, mean_iou, quiet)
+    selection = Selection(run, frames, checked_label(label), images, moved_to, mean_iou, quiet, only)
     exporter = import_module(f"pipelines.formats.exports.{format_name}")
     with destination_at(output, format_name, exporter.files(selection), selection, overwrite) as destination:
         exporter.write(selection, destination)

@@ -40,7 +40,7 @@ def render(
     from pipelines.formats.reader import open_run
     from pipelines.formats.scene_file import settings_of
     from pipelines.runtime.progress import Progress
-    from pipelines.stream.summary import plural
+    from pipelines.stream.phrases import plural
 
     if layers is not None:
         overrides += (f"video.layers=[{'' if layers == 'none' else layers}]",)

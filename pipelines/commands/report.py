@@ -35,8 +35,8 @@ def report(
     from pipelines.formats.reader import open_run
     from pipelines.report.files import claim_report, write_report
     from pipelines.report.findings import count_run
-    from pipelines.report.wording import people
-    from pipelines.stream.summary import plural
+    from pipelines.stream.phrases import labelled, plural
+    from tracker.analytics.labels import PERSON
 
     run = open_run(folder)
     with claim_report(folder) as claim:
@@ -50,7 +50,10 @@ def report(
         click.echo(f"Used the lines and zones of {folder / SCENE_FILE}", err=True)
     if kept:
         click.echo(f"The earlier report was moved to {kept}", err=True)
-    totals = [people(len(findings.people))]
-    totals += [plural(len(findings.crossings), "crossing")] if findings.lines else []
-    totals += [plural(len(findings.visits), "visit")] if findings.zones else []
-    click.echo(f"{', '.join(totals)}. The report is {folder / REPORT}")
+    sentences = []
+    for label, found in {PERSON: findings.people, **findings.others}.items():
+        totals = [labelled(len(found.tracks), label)]
+        totals += [plural(len(found.crossings), "crossing")] if findings.lines else []
+        totals += [plural(len(found.visits), "visit")] if findings.zones else []
+        sentences.append(f"{', '.join(totals)}.")
+    click.echo(f"{' '.join(sentences)} The report is {folder / REPORT}")

@@ -46,7 +46,7 @@ def segment(
 
     from pipelines.runtime.progress import Progress
     from pipelines.stills.job import Job
-    from pipelines.stream.summary import plural
+    from pipelines.stream.phrases import plural
 
     job = Job(settings, progress=Progress(quiet), **options)
     paths = list(dict.fromkeys(images))

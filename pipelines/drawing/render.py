@@ -68,12 +68,14 @@ def _render(
 ) -> Rendered:
     counter = make_counter(settings, run.size)
     boxes = run.boxes()
-    wanted = near_people(run.times, boxes) if options.only_people else np.ones(run.frame_count, bool)
+    wanted = np.ones(run.frame_count, bool)
+    if options.only_people:
+        wanted = near_people(run.times, run.only_people(boxes))
     if not wanted.any():
         raise Failure(
-            f"there is nothing to render: {run.folder} has no {'tracks' if len(wanted) else 'frames'}"
+            f"there is nothing to render: {run.folder} has no {'people' if len(wanted) else 'frames'}"
         )
-    overlay = Overlay(run.size, settings.video, counter, run.labels)
+    overlay = Overlay(run.size, settings.video, counter)
     blur = Blur(run, replay) if options.blur else None
     leavers = boxes.leavers()
 

@@ -4,7 +4,8 @@ from string import ascii_uppercase
 
 from pipelines.drawing.canvas import Canvas
 from pipelines.drawing.colours import Colour
-from tracker.analytics.counter import Counter, Counts
+from tracker.analytics.counter import Counter
+from tracker.analytics.counts import Counts
 from tracker.analytics.geometry import Line, Zone
 
 LINE_COLOUR: Colour = (255, 190, 0)

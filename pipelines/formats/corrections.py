@@ -53,7 +53,7 @@ class Delete(_Edit, frozen=True):
 
 
 class Label(_Edit, frozen=True):
-    """`track` is of the class `label`. An empty label takes it away."""
+    """`track` is of the class `label`. An empty label gives it the tracker's again."""
 
     label: str
 

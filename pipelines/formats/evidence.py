@@ -19,8 +19,8 @@ _VIDEO = rb".{4}ftyp.*x264 - core .* bframes=0 .* rc=cqp"
 _RUN_MARKS = {layout.VIDEO: _VIDEO, layout.DIAGNOSTICS: _VIDEO, layout.SCENE_PICTURE: rb"\xff\xd8"}
 _REPORT_MARKS = {
     layout.REPORT: rb"\s*<!doctype html>.*: footfall report</title>",
-    layout.CROSSINGS: rb"time,line,track,direction(,clock)?\r?\n",
-    layout.VISITS: rb"zone,track,entered,left,dwell(,clock)?\r?\n",
+    layout.CROSSINGS: rb"time,line,track,direction(,clock)?(,label)?\r?\n",
+    layout.VISITS: rb"zone,track,entered,left,dwell(,clock)?(,label)?\r?\n",
 }
 _SCENE_MARK = rb"# Written by `snaketrack review`"
 _SUMMARY_MARK = rb"file,status,([^\n]*,)?problem\r?\n"

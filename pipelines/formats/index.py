@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipelines.errors import Failure
+from pipelines.formats.labels import code_of
 from pipelines.formats.layout import BOX_INDEX, FRAME_INDEX, TRACKS, replacing
 from pipelines.formats.rows import BOXES_OF_LINE, Line, Stored, StoredBox
 from tracker.results import State
@@ -24,9 +25,9 @@ from tracker.results import State
 STATES: tuple[State, ...] = get_args(State)
 
 FRAME = np.dtype([("end", "<i8"), ("time", "<f8"), ("count", "<i4"), ("clock", "<i8"), ("zone", "<i4")])
-BOX = np.dtype([("id", "<i8"), ("box", "<f4", 4), ("confidence", "<f4"), ("state", "u1")])
+BOX = np.dtype([("id", "<i8"), ("box", "<f4", 4), ("confidence", "<f4"), ("state", "u1"), ("label", "<u4")])
 _FRAME = Struct("<qdiqi")
-_BOX = Struct("<q5fB")
+_BOX = Struct("<q5fBI")
 
 NO_CLOCK = -(2**63)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -48,7 +49,9 @@ class Index(NamedTuple):
 
 def index_records(line: Line[Stored], end: int) -> tuple[bytes, bytes]:
     """What a line that ends at byte `end` adds to the index of frames and to that of boxes."""
-    boxes = [_BOX.pack(t.id, *t.box, t.confidence, STATES.index(t.state)) for t in line.tracks]
+    boxes = [
+        _BOX.pack(t.id, *t.box, t.confidence, STATES.index(t.state), code_of(t.label)) for t in line.tracks
+    ]
     clock, zone = NO_CLOCK, 0
     if line.clock is not None:
         aware = line.clock if line.clock.tzinfo else line.clock.astimezone()

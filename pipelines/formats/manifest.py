@@ -63,6 +63,8 @@ class Manifest(msgspec.Struct, kw_only=True):
     online: bool = False
     settings: dict[str, Any] = {}
     learned: dict[str, Any] = {}
+    health: dict[str, Any] = {}
+    """As `Tracker.health` gives it. Empty until it has been saved, and in runs of release 0.1."""
     frames_read: int = 0
     frames_dropped: int = 0
     frames_damaged: int = 0
@@ -75,6 +77,11 @@ class Manifest(msgspec.Struct, kw_only=True):
         """The id or, where a run has none, a digest of what was fixed when it began."""
         fixed = self.sources, self.start, self.end, self.start_clock, self.online, self.settings
         return self.id or hashlib.sha256(ascii(fixed).encode()).hexdigest()[:32]
+
+    @property
+    def doubts(self) -> dict[str, str]:
+        """A sentence for each kind of thing that the tracker knows went badly."""
+        return dict(self.health.get("doubts", {}))
 
     def sources_among(self, folder: Path, places: Sequence[Path] = ()) -> list[Path]:
         """Wherever the footage of the run in `folder` was or is. It is also looked for at these `places`."""

@@ -3,7 +3,7 @@
 run = open_run("runs/door")
 for row in run.rows():
     for track in row.tracks:
-        print(row.frame, track.id, track.box, run.labels.get(track.id))
+        print(row.frame, track.id, track.box, track.label)
 """
 
 import hashlib
@@ -15,6 +15,7 @@ from datetime import datetime
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -34,11 +35,13 @@ from pipelines.formats.corrections import (
 )
 from pipelines.formats.documents import load_document
 from pipelines.formats.index import BOX, NO_CLOCK, STATES, clock_of
+from pipelines.formats.labels import deciding_places
 from pipelines.formats.layout import MANIFEST, named_start, segment_folders
 from pipelines.formats.manifest import Manifest
 from pipelines.formats.ownership import editing
 from pipelines.formats.rows import Row
 from pipelines.formats.segment import Segment, given_name, open_segments
+from tracker.analytics.labels import PERSON
 from tracker.arrays import Bytes, Flags, Floats, Indices, Plane
 from tracker.results import Event
 
@@ -157,10 +160,29 @@ class Run:
                     return
         raise Failure(f"the run in {self.folder} has been replaced or moved since it was opened")
 
-    @property
+    @cached_property
     def labels(self) -> dict[int, str]:
-        """The class of each track that was given one."""
+        """The label of each track that was given one in review, or else that wasn't mostly a `person`."""
+        ids = self._identities.ids if self._is_corrected else self._stored.id
+        codes, texts, labels = self._columns["label"], {}, {}
+        for track, place in deciding_places(ids, codes).items():
+            if (code := int(codes[place])) not in texts:
+                texts[code] = self._label_at(place)
+            labels[track] = texts[code]
+        return labels | self.given_labels
+
+    @property
+    def given_labels(self) -> dict[int, str]:
+        """Those of `labels` that were given in review."""
         return self._identities.labels if self._is_corrected else {}
+
+    def label_of(self, track: int) -> str:
+        """A track's one label: that given in review, or else the one that it had in most frames."""
+        return self.labels.get(track, PERSON)
+
+    def only_people(self, boxes: Boxes) -> Boxes:
+        others = [track for track, label in self.labels.items() if label != PERSON]
+        return boxes[~np.isin(boxes.id, others)] if others else boxes
 
     @property
     def misfits(self) -> list[str]:
@@ -168,7 +190,7 @@ class Run:
         return self._misfits if self._is_corrected and self._identities else []
 
     def rows(self, start: int = 0, stop: int | None = None, step: int = 1) -> Iterator[Row]:
-        """Frames with their outlines, as a slice picks them. Only those frames are read."""
+        """Frames with their outlines, as a slice picks them. Each track has its one label."""
         wanted = range(self.frame_count)[start:stop:step]
         for segment in self.segments:
             first = segment.first_frame
@@ -176,7 +198,8 @@ class Run:
             lines = segment.lines(range(here.start - first, here.stop - first, here.step)) if here else ()
             for frame, line in zip(here, lines, strict=True):
                 ids = self._ids_in(frame) if self._is_corrected else [track.id for track in line.tracks]
-                tracks = (t.to_track(i) for t, i in zip(line.tracks, ids, strict=True) if i != DELETED)
+                kept = ((track, id) for track, id in zip(line.tracks, ids, strict=True) if id != DELETED)
+                tracks = (track.to_track(id, self.label_of(id)) for track, id in kept)
                 yield Row(frame, round(line.time + segment.time_shift, 6), line.clock, tuple(tracks))
 
     def boxes(self) -> Boxes:
@@ -219,6 +242,7 @@ class Run:
                 frame = correction.frame - segment.first_frame
                 correction = replace(correction, frame=frame, segment=name, began=began)
             self._identities.apply(self.on_timeline(correction))
+            self.__dict__.pop("labels", None)
             try:
                 save_corrections(self.folder, [*self.corrections, correction])
             except Failure:
@@ -264,10 +288,21 @@ class Run:
         return bool(self.corrections) or any(self._inner_corrections)
 
     @cached_property
-    def _stored(self) -> Boxes:
+    def _columns(self) -> dict[str, NDArray[Any]]:
         parts = [segment.index.read_boxes() for segment in self.segments]
-        columns = (np.concatenate([part[name] for part in parts]) for name in BOX.names or ())
+        return {name: np.concatenate([part[name] for part in parts]) for name in BOX.names or ()}
+
+    @cached_property
+    def _stored(self) -> Boxes:
+        columns = (self._columns[name] for name in ("id", "box", "confidence", "state"))
         return Boxes(np.repeat(np.arange(self.frame_count), self._frames["count"]), *columns)
+
+    def _label_at(self, place: int) -> str:
+        """That of a stored box, from its row."""
+        frame = int(self._stored.frame[place])
+        segment = self.segment_at(frame)
+        (line,) = segment.lines(range(frame - segment.first_frame, frame - segment.first_frame + 1))
+        return line.tracks[place - int(np.searchsorted(self._stored.frame, frame))].label
 
     @cached_property
     def _identities(self) -> Identities:
@@ -294,7 +329,8 @@ class Run:
 
     def _replay_from(self, corrections: list[Correction]) -> None:
         self.corrections = corrections
-        self.__dict__.pop("_identities", None)
+        for outdated in "_identities", "labels":
+            self.__dict__.pop(outdated, None)
 
     def _catch_up(self) -> None:
         """Keep what another window has saved meanwhile."""

@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 import orjson
 
+from tracker.analytics.labels import PERSON
 from tracker.results import Box, Event, State, Track
 
 EventFields: TypeAlias = dict[str, str | int | float]
@@ -29,24 +30,26 @@ class Row:
     tracks: tuple[Track, ...]
 
 
-class StoredBox(msgspec.Struct, gc=False):
+class StoredBox(msgspec.Struct, kw_only=True, gc=False):
     """A track without its outline. Skipping outlines makes a line several times quicker to read."""
 
     id: int
     box: Box
     confidence: float
     state: State
+    label: str = PERSON
+    """Rows of release 0.1 have none."""
 
 
-class StoredTrack(StoredBox, gc=False):
+class StoredTrack(StoredBox, kw_only=True, gc=False):
     outline: list[list[tuple[float, float]]]
 
-    def to_track(self, track_id: int) -> Track:
+    def to_track(self, track_id: int, label: str) -> Track:
         outline = tuple(np.fromiter(chain(*ring), float).reshape(-1, 2) for ring in self.outline if ring)
-        return Track(track_id, self.box, outline, self.confidence, self.state)
+        return Track(track_id, self.box, outline, self.confidence, self.state, label)
 
 
-class WrittenTrack(StoredBox, gc=False):
+class WrittenTrack(StoredBox, kw_only=True, gc=False):
     """A track on its way to the file, with its outline as JSON already."""
 
     outline: msgspec.Raw
@@ -63,7 +66,14 @@ def to_write(tracks: Sequence[Track]) -> list[WrittenTrack]:
         rings = [points[end : (end := end + len(ring))] for ring in track.outline]
         outline = msgspec.Raw(orjson.dumps(rings, option=orjson.OPT_SERIALIZE_NUMPY))
         written.append(
-            WrittenTrack(int(track.id), (left, top, width, height), confidence, track.state, outline)
+            WrittenTrack(
+                id=int(track.id),
+                box=(left, top, width, height),
+                confidence=confidence,
+                state=track.state,
+                label=track.label,
+                outline=outline,
+            )
         )
     return written
 

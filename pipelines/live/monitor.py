@@ -2,12 +2,13 @@
 
 import statistics
 import time
-from collections import deque
+from collections import Counter, deque
 from datetime import datetime
 from typing import Any, Literal, TypeAlias
 
 from pipelines.footage.picture import Picture
 from pipelines.stream.tracking import Result
+from tracker.analytics.labels import PERSON
 from tracker.results import Event
 
 State: TypeAlias = Literal["connecting", "watching", "stuck", "lost", "ended", "failed"]
@@ -22,6 +23,10 @@ class Monitor:
         self.state: State = "connecting"
         self.problem: str | None = None
         self.frames = self.dropped = self.tracks = 0
+        self.labels: Counter[str] = Counter()
+        """How many tracks have ended with each."""
+        self.doubts: dict[str, str] = {}
+        """The tracker's own, as `Tracker.health` gives them."""
         self.picture: Picture | None = None
         """The newest annotated picture."""
         self._patience = stall_seconds + 1
@@ -37,6 +42,8 @@ class Monitor:
 
     def note_event(self, event: Event, clock: datetime) -> None:
         self.tracks += event.kind == "track_began"
+        if event.kind == "track_ended":
+            self.labels[str(event.details["label"])] += 1
         stamp = clock.isoformat(timespec="milliseconds")
         self._events.append({"kind": event.kind, "clock": stamp, "details": dict(event.details)})
 
@@ -63,8 +70,11 @@ class Monitor:
     def status(self) -> dict[str, Any]:
         """The health, and what the camera sees."""
         result = self._result
+        in_view = Counter(track.label for track in result.moment.tracks) if result else Counter()
         return self.health() | {
-            "people": len(result.moment.tracks) if result else 0,
+            "people": in_view[PERSON],
+            "others": {label: count for label, count in in_view.items() if label != PERSON},
+            "doubts": self.doubts,
             "counts": result.counts if result else None,
             "events": list(self._events.copy()),
         }

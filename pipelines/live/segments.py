@@ -89,7 +89,7 @@ class Segments:
         self._recording.write(replace(result, moment=moment))
         self._recording.manifest.frames_damaged += damaged
         if moment.time >= _SCENE_SECONDS and not self._scene_is_saved:
-            self._recording.save_scene(self._stream.tracker)
+            self._save_scene(self._recording)
             self._scene_is_saved = True
         return events
 
@@ -110,7 +110,7 @@ class Segments:
     def end(self) -> None:
         """Finish the open segment, if there is one."""
         if (recording := self._recording) is not None:
-            recording.save_scene(self._stream.tracker)
+            self._save_scene(recording)
             self._janitor.do(partial(_finish, recording))
             self._recording, self._pruned = None, -_PRUNING_SECONDS
 
@@ -119,6 +119,11 @@ class Segments:
         if time.monotonic() - self._pruned >= _PRUNING_SECONDS:
             self._pruned = time.monotonic()
             self._janitor.do(partial(self._folder.prune, self._recording.folder if self._recording else None))
+
+    def _save_scene(self, recording: Recording) -> None:
+        recording.manifest.health = self._stream.tracker.health()
+        recording.manifest.remarks = list(recording.manifest.doubts.values())
+        recording.save_scene(self._stream.tracker)
 
     def __enter__(self) -> Self:
         return self

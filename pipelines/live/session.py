@@ -16,7 +16,7 @@ from pipelines.footage.timeline import Footage
 from pipelines.live.connection import LONGEST_ATTEMPT
 from pipelines.live.watcher import Watcher
 from pipelines.runtime.loading import loading_tracker
-from pipelines.stream.summary import plural
+from pipelines.stream.phrases import by_label, plural
 from pipelines.stream.tracking import Stream
 
 log = logging.getLogger(__name__)
@@ -75,7 +75,9 @@ def _conclude(watchers: Sequence[Watcher], was_interrupted: bool) -> None:
     for monitor in (watcher.monitor for watcher in watchers):
         if monitor.frames:
             figures = plural(monitor.frames, "frame"), monitor.dropped, plural(monitor.tracks, "track")
-            log.info("%s: %s tracked, %d dropped, %s", monitor.name, *figures)
+            log.info("%s: %s tracked, %d dropped, %s (%s)", monitor.name, *figures, by_label(monitor.labels))
+        for doubt in monitor.doubts.values():
+            log.warning("%s: %s", monitor.name, doubt)
         if monitor.state == "failed":
             problems.append(f"{monitor.name}: {monitor.problem}")
     if not problems and not was_interrupted and not any(watcher.monitor.frames for watcher in watchers):

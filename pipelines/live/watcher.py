@@ -24,6 +24,8 @@ from tracker.results import Event
 log = logging.getLogger(__name__)
 
 _TICK = 0.1
+_DOUBTS_EVERY = 5.0
+"""Seconds. The first look waits as long, since a tracker that has just begun has seen no ground yet."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,7 @@ class Watcher(threading.Thread):
         self._outputs, self._stopping = outputs, stop
         self._stream: Stream | None = None
         self._lost_since: float | None = None
+        self._doubts_due = 0.0
 
     def run(self) -> None:
         try:
@@ -104,6 +107,7 @@ class Watcher(threading.Thread):
             self._stream = Stream(
                 self.camera.settings, picture.size, online=True, first_id=self._folder.next_id
             )
+            self._doubts_due = picture.time + _DOUBTS_EVERY
             log.info("%s: watching at %d×%d", self.camera.title, *picture.size)
         [result] = self._stream.push(picture)
         self._folder.use_ids_below(self._stream.hindsight.next_id)
@@ -123,6 +127,9 @@ class Watcher(threading.Thread):
         ):
             self._announce(written, later(clock, event.time - picture.time))
 
+        if picture.time >= self._doubts_due:
+            self._doubts_due = picture.time + _DOUBTS_EVERY
+            self.monitor.doubts = self._stream.tracker.health()["doubts"]
         dropped = self.feed.inbox.collect_drops()
         self._segments.count_drops(dropped)
         self.monitor.dropped += dropped

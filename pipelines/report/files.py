@@ -68,6 +68,6 @@ def _write_rows(
     if stamp is None:
         write_table(path, header, rows)
     else:
-        write_table(
-            path, [*header, "clock"], ((*row, stamp(time)) for row, time in zip(rows, times, strict=True))
-        )
+        # The label comes last, so that programs which go by position find the other columns in place.
+        stamped = ((*row[:-1], stamp(time), row.label) for row, time in zip(rows, times, strict=True))
+        write_table(path, [*header[:-1], "clock", "label"], stamped)

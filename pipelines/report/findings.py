@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from pipelines.errors import Failure
 from pipelines.formats.reader import Boxes, Run
 from pipelines.formats.scene_file import settings_by_segment
 from tracker.analytics.counter import PATIENCE, Counter
+from tracker.analytics.labels import PERSON, in_order
 from tracker.analytics.watches import LineWatch, follow
 from tracker.arrays import Floats, Indices
 
@@ -23,6 +25,7 @@ class Crossing(NamedTuple):
     line: str
     track: int
     direction: str
+    label: str
 
 
 class Visit(NamedTuple):
@@ -31,6 +34,7 @@ class Visit(NamedTuple):
     entered: float
     left: float
     dwell: float
+    label: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +42,7 @@ class Appearance:
     """One track, from its first frame to its last."""
 
     id: int
+    label: str
     places: Indices
     """Where its boxes are among the run's."""
     first_frame: int
@@ -45,8 +50,10 @@ class Appearance:
     seconds: float
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Findings:
+    """Of every track. `of` gives those of one label."""
+
     run: Run
     boxes: Boxes
     """In pixels of the run's size."""
@@ -54,12 +61,34 @@ class Findings:
     """Only for their lines and zones: one for each scene that a camera has had, oldest first."""
     durations: Floats
     """How long each frame stands for. Time in which nothing was recorded belongs to no frame."""
-    in_view: Indices
-    """The number of people in each frame."""
-    people: list[Appearance]
+    tracks: list[Appearance]
     """In the order of their arrival."""
     crossings: list[Crossing]
     visits: list[Visit]
+
+    def of(self, label: str) -> "Findings":
+        return replace(
+            self,
+            tracks=[track for track in self.tracks if track.label == label],
+            crossings=[crossing for crossing in self.crossings if crossing.label == label],
+            visits=[visit for visit in self.visits if visit.label == label],
+        )
+
+    @cached_property
+    def people(self) -> "Findings":
+        return self.of(PERSON)
+
+    @cached_property
+    def others(self) -> dict[str, "Findings"]:
+        """By label, of all that are not people."""
+        labels = in_order(track.label for track in self.tracks)
+        return {label: self.of(label) for label in labels if label != PERSON}
+
+    @cached_property
+    def in_view(self) -> Indices:
+        """The number of tracks in each frame."""
+        is_ours = np.isin(self.boxes.id, [track.id for track in self.tracks])
+        return np.bincount(self.boxes.frame[is_ours], minlength=self.run.frame_count)
 
     @property
     def counter(self) -> Counter:
@@ -107,12 +136,11 @@ def count_run(run: Run, configs: Sequence[str | Path] = (), overrides: Iterable[
         for segments, settings in settings_by_segment(run, configs, overrides)
     ]
     boxes = run.boxes()
-    in_view = np.bincount(boxes.frame, minlength=run.frame_count)
     durations = _durations(run)
-    people = _appearances(boxes, run.times, durations)
-    crossings, visits = _count(_Stretches(scenes, run.gaps), boxes, run.times.round(3), people)
+    tracks = _appearances(run, boxes, durations)
+    crossings, visits = _count(_Stretches(scenes, run.gaps), boxes, run.times.round(3), tracks)
     counters = [counter for _, counter in scenes]
-    return Findings(run, run.at_one_size(boxes), counters, durations, in_view, people, crossings, visits)
+    return Findings(run, run.at_one_size(boxes), counters, durations, tracks, crossings, visits)
 
 
 class _Stretches:
@@ -139,12 +167,12 @@ def _durations(run: Run) -> Floats:
 
 
 def _count(
-    stretches: _Stretches, boxes: Boxes, times: Floats, people: list[Appearance]
+    stretches: _Stretches, boxes: Boxes, times: Floats, tracks: list[Appearance]
 ) -> tuple[list[Crossing], list[Visit]]:
     """What the counter finds frame by frame, found track by track, which is several times quicker."""
     crossings, visits = [], []
-    for person in people if any(counter.lines or counter.zones for counter in stretches.counters) else ():
-        walks = _unbroken(person.places, boxes, times)
+    for track in tracks if any(counter.lines or counter.zones for counter in stretches.counters) else ():
+        walks = _unbroken(track.places, boxes, times)
         for counter, places in (piece for walk in walks for piece in stretches.cut(walk, boxes.frame)):
             seen = times[boxes.frame[places]]
             box = boxes.box[places].astype(np.float64)
@@ -153,12 +181,12 @@ def _count(
             for watch, step, change in follow(counter.watches(), feet, counter.margin * box[:, 3]):
                 time = seen.item(step)
                 if isinstance(watch, LineWatch):
-                    crossings.append(Crossing(time, watch.line.name, person.id, change))
+                    crossings.append(Crossing(time, watch.line.name, track.id, change, track.label))
                 elif change == "entry":
                     entries[watch.zone.name] = time
                 else:
-                    visits.append(_visit(watch.zone.name, person.id, entries.pop(watch.zone.name), time))
-            visits += [_visit(zone, person.id, entered, seen.item(-1)) for zone, entered in entries.items()]
+                    visits.append(_visit(watch.zone.name, track, entries.pop(watch.zone.name), time))
+            visits += [_visit(zone, track, entered, seen.item(-1)) for zone, entered in entries.items()]
     return sorted(crossings, key=attrgetter("time")), sorted(visits, key=attrgetter("entered"))
 
 
@@ -170,14 +198,14 @@ def _unbroken(places: Indices, boxes: Boxes, times: Floats) -> list[Indices]:
     return np.split(places, np.flatnonzero(times[frames[1:] - 1] - times[frames[:-1]] > PATIENCE) + 1)
 
 
-def _visit(zone: str, track: int, entered: float, left: float) -> Visit:
-    return Visit(zone, track, entered, left, round(left - entered, 3))
+def _visit(zone: str, track: Appearance, entered: float, left: float) -> Visit:
+    return Visit(zone, track.id, entered, left, round(left - entered, 3), track.label)
 
 
-def _appearances(boxes: Boxes, times: Floats, durations: Floats) -> list[Appearance]:
-    people = []
+def _appearances(run: Run, boxes: Boxes, durations: Floats) -> list[Appearance]:
+    tracks = []
     for track, places in boxes.by_track().items():
         frames = boxes.frame[places]
-        began, seconds = float(times[frames[0]]), float(durations[frames].sum())
-        people.append(Appearance(track, places, int(frames[0]), began, seconds))
-    return people
+        began, seconds = float(run.times[frames[0]]), float(durations[frames].sum())
+        tracks.append(Appearance(track, run.label_of(track), places, int(frames[0]), began, seconds))
+    return tracks

@@ -49,7 +49,7 @@ def resized(picture: Bytes, size: tuple[int, int]) -> Bytes:
 def with_paths(scene: Bytes, findings: Findings) -> Bytes:
     """Where the feet went, each path in its person's colour and ending in a dot."""
     picture = _subdued(scene)
-    people = findings.people
+    people = findings.people.tracks
     scale = scene.shape[1] / findings.run.size[0] * (1 << _SUBPIXEL_BITS)
     stride_frames = max(round(0.5 / max(float(np.median(findings.durations)), 1e-3)), 1)
     for index in np.linspace(0, len(people) - 1, min(len(people), MOST_PATHS)).round().astype(int):
@@ -66,7 +66,7 @@ def with_paths(scene: Bytes, findings: Findings) -> Bytes:
 
 def with_heat(scene: Bytes, findings: Findings) -> Bytes:
     """The square root of the time spent at each place, so that a walkway shows beside a queue."""
-    picture, boxes = _subdued(scene), findings.boxes
+    picture, boxes = _subdued(scene), findings.run.only_people(findings.boxes)
     if not len(boxes):
         return picture
     spread = 0.1 * float(np.median(boxes.box[:, 3]))

@@ -2,7 +2,6 @@
 
 import base64
 from bisect import bisect_right
-from collections import Counter as Tally
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -22,13 +21,13 @@ from pipelines.report.charts import Chart, Timeline, histogram
 from pipelines.report.films import Film, annotated_films
 from pipelines.report.findings import Appearance, Findings
 from pipelines.report.thumbnails import thumbnails
-from pipelines.report.wording import Calendar, length, people
-from pipelines.stream.summary import plural
+from pipelines.report.wording import Calendar, length
+from pipelines.stream.phrases import people, plural
 from tracker.analytics.geometry import Line, Zone
 from tracker.arrays import Bytes
 from tracker.options import Point
 
-PEOPLE_IN_A_GROUP = 96
+TRACKS_IN_A_GROUP = 96
 
 
 class LineFigures(NamedTuple):
@@ -76,24 +75,24 @@ class Page:
 
     def occupied_share(self) -> float:
         """Of the recorded time, that with somebody in view."""
-        return float(np.average(self.findings.in_view > 0, weights=self.findings.durations))
+        return float(np.average(self.findings.people.in_view > 0, weights=self.findings.durations))
 
     def people_in_view(self) -> Chart:
-        return Timeline(self.findings, self.calendar, bars=120, ticks=8).level(self.findings.in_view)
+        return Timeline(self.findings, self.calendar, bars=120, ticks=8).level(self.findings.people.in_view)
 
     def arrivals(self) -> Chart:
-        return self._narrow_timeline.tally({"arrived": [person.began for person in self.findings.people]})
+        return self._narrow_timeline.tally({"arrived": [one.began for one in self.findings.people.tracks]})
 
     def time_in_view(self) -> Chart:
-        return histogram([person.seconds for person in self.findings.people], people)
+        return histogram([person.seconds for person in self.findings.people.tracks], people)
 
     def lines(self) -> Iterator[LineFigures]:
-        for name, times in self.findings.crossing_times().items():
+        for name, times in self.findings.people.crossing_times().items():
             totals = {direction: len(found) for direction, found in times.items()}
             yield LineFigures(name, totals, self._narrow_timeline.tally(times))
 
     def zones(self) -> Iterator[ZoneFigures]:
-        for name, stays in self.findings.visits_by_zone().items():
+        for name, stays in self.findings.people.visits_by_zone().items():
             dwells, occupancy = [visit.dwell for visit in stays], self.findings.occupancy(stays)
             charts = self._narrow_timeline.level(occupancy), histogram(dwells, partial(plural, noun="visit"))
             yield ZoneFigures(name, dwells, len({visit.track for visit in stays}), occupancy.max(), *charts)
@@ -111,15 +110,15 @@ class Page:
         return zip((mark.name for mark in marks), places, strict=True)
 
     def paths_shown(self) -> int:
-        return min(len(self.findings.people), maps.MOST_PATHS)
+        return min(len(self.findings.people.tracks), maps.MOST_PATHS)
 
     def heat_scale(self) -> str:
         return ", ".join(maps.heat_scale())
 
-    def groups(self) -> list[list[Appearance]]:
-        """People by arrival, in groups small enough for a browser to lay out at once."""
-        everyone, size = self.findings.people, PEOPLE_IN_A_GROUP
-        return [everyone[first : first + size] for first in range(0, len(everyone), size)]
+    def groups(self, tracks: list[Appearance]) -> list[list[Appearance]]:
+        """In groups small enough for a browser to lay out at once."""
+        size = TRACKS_IN_A_GROUP
+        return [tracks[first : first + size] for first in range(0, len(tracks), size)]
 
     @cached_property
     def thumbnails(self) -> dict[int, tuple[str, str]]:
@@ -142,10 +141,6 @@ class Page:
         left, top, width, height = self.findings.boxes.box[person.places[len(person.places) // 2]].tolist()
         size = self.findings.run.size
         return f"--at:{(left + width / 2) / size[0]:.0%} {(top + height / 2) / size[1]:.0%}"
-
-    def labels(self) -> list[tuple[str, int]]:
-        """How many tracks were given each class in review."""
-        return Tally(self.findings.run.labels.values()).most_common()
 
     def corrections(self) -> int:
         return len(self.findings.run.corrections)
@@ -180,6 +175,8 @@ class Page:
                 f"The view changed {plural(len(changes), 'time')}, first at {first}. "
                 "If the camera moved, lines, zones and maps no longer mark the same places."
             )
+        doubts = {kind: text for part in run.segments for kind, text in part.manifest.doubts.items()}
+        yield from doubts.values()
         if run.misfits:
             yield f"{plural(len(run.misfits), 'correction')} could not be applied."
 

@@ -1,4 +1,4 @@
-"""A small picture of each person.
+"""A small picture of each track.
 
 Seeking to everyone's best moment in an hour of video would take minutes. So people share frames, keyframes
 are preferred, and decoding has a budget. Whoever is left over is drawn as a silhouette on the empty scene.
@@ -17,6 +17,7 @@ from pipelines.report.films import Film, film_pictures, source_pictures
 from pipelines.report.findings import Appearance, Findings
 from pipelines.report.maps import resized
 from pipelines.runtime.threads import read_ahead
+from tracker.analytics.labels import PERSON
 from tracker.arrays import Bytes, Floats
 from tracker.frame import Frame
 from tracker.results import Box, Track
@@ -25,7 +26,7 @@ Sittings: TypeAlias = dict[int, list[tuple[int, Box]]]
 """For some frames, the ids and boxes of those who are pictured in them."""
 
 PICTURES_AN_HOUR = 2000
-"""More would make a page too large to send. They go to those who stay longest."""
+"""More would make a page too large to send. They go to people first, and to those who stay longest."""
 PIXELS_AN_HOUR = 600e6
 """The budget for the annotated video, in pixels of keyframes."""
 SECONDS_AN_HOUR = 3.0
@@ -46,8 +47,8 @@ def thumbnails(
     A silhouette is of no frame. Without `photos`, all are silhouettes.
     """
     run = findings.run
-    size = (112, 168) if len(findings.people) <= 500 else (56, 84)
-    longest = sorted(findings.people, key=lambda person: -person.seconds)
+    size = (112, 168) if len(findings.tracks) <= 500 else (56, 84)
+    longest = sorted(findings.tracks, key=lambda track: (track.label != PERSON, -track.seconds))
     waiting = {person.id: person for person in longest[: round(_hours(findings) * PICTURES_AN_HOUR)]}
     for sittings, pictures in _sessions(findings, films, waiting.values()) if photos else ():
         with read_ahead(pictures) as decoded:

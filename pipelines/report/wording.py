@@ -108,7 +108,3 @@ def length(seconds: float) -> str:
     parts = {"d": whole // DAY, "h": whole % DAY // 3600, "min": whole % 3600 // 60, "s": whole % 60}
     largest = next(place for place, count in enumerate(parts.values()) if count)
     return " ".join(f"{count} {unit}" for unit, count in list(parts.items())[largest : largest + 2] if count)
-
-
-def people(count: int) -> str:
-    return "1 person" if count == 1 else f"{count:,} people"

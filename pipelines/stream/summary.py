@@ -4,10 +4,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from pipelines.formats import layout
 from pipelines.formats.manifest import ClockSource
-from tracker.analytics.counter import Counts
+from pipelines.stream.health import Stretch, combined_health
+from pipelines.stream.phrases import by_label, clock_face, group_name, plural
+from tracker.analytics.counts import Counts, LabelCounts
+from tracker.analytics.labels import in_order
 from tracker.results import Moment
 
 WARNINGS = {
@@ -38,6 +42,10 @@ class Summary:
     seconds_taken: float = 0.0
     scale: str = ""
     counts: Counts | None = None
+    labels: Counter[str] = field(default_factory=Counter)
+    """How many tracks there were of each."""
+    stretches: list[Stretch] = field(default_factory=list)
+    """Those that have ended, each at a gap or at the end."""
     events: Counter[str] = field(default_factory=Counter)
     first_events: dict[str, float] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
@@ -53,6 +61,16 @@ class Summary:
     @property
     def tracks(self) -> int:
         return self.events["track_began"]
+
+    @property
+    def health(self) -> dict[str, Any]:
+        return combined_health(self.stretches) if self.stretches else {}
+
+    def end_stretch(self, health: dict[str, Any]) -> None:
+        """Take the health of the tracker that has given the moments since the last gap."""
+        began = self.gaps[len(self.stretches) - 1][0] if self.stretches else self.first_time
+        frames = self.frames - sum(stretch.frames for stretch in self.stretches)
+        self.stretches.append(Stretch(began, self.last_time, frames, health))
 
     def add(self, moment: Moment) -> None:
         if not self.frames:
@@ -83,7 +101,7 @@ class Summary:
             if times := self.events[kind]:
                 when = f"at {clock_face(self.first_events[kind])}"
                 warnings.append(sentence.format(when=when if times == 1 else f"{times} times, first {when}"))
-        return warnings
+        return [*warnings, *self.health.get("doubts", {}).values()]
 
     def notes(self) -> list[str]:
         """The warnings, and what has become of an earlier review."""
@@ -100,13 +118,14 @@ class Summary:
         lines = [
             f"{plural(self.tracks, 'track')} in {plural(self.frames, 'frame')} ({span}), "
             f"done in {self.seconds_taken:.1f} s.",
+            f"Seen: {by_label(self.labels)}." if self.labels else "",
             self._clock(),
             self.scale,
         ]
         if self.counts is not None:
-            for name, ways in self.counts.crossings.items():
-                lines.append(f"Line {name}: " + ", ".join(f"{count} {way}" for way, count in ways.items()))
-            lines += [f"Zone {name}: {plural(count, 'visit')}" for name, count in self.counts.entries.items()]
+            lines += _count_lines(self.counts)
+            for label in in_order(self.counts.others):
+                lines += _count_lines(self.counts.others[label], f" ({group_name(label)})")
         lines += [f"Note: {note}" for note in self.notes()]
         return [*filter(None, lines), f"Results are in {self.folder}: {', '.join(self.written)}"]
 
@@ -116,19 +135,16 @@ class Summary:
         return f"It began at {self.began.isoformat(' ', 'seconds')}, by {CLOCK_SOURCES[self.began_from]}."
 
 
+def _count_lines(counts: LabelCounts, whose: str = "") -> list[str]:
+    lines = [
+        f"Line {name}{whose}: " + ", ".join(f"{count} {way}" for way, count in ways.items())
+        for name, ways in counts.crossings.items()
+    ]
+    return lines + [f"Zone {name}{whose}: {plural(count, 'visit')}" for name, count in counts.entries.items()]
+
+
 def set_aside_note(place: Path) -> str:
     reviewed = " and ".join(
         name for name in (layout.CORRECTIONS, layout.SCENE_FILE) if (place / name).exists()
     )
     return f"The earlier run{f', with its {reviewed},' if reviewed else ''} was moved to {place}"
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def clock_face(seconds: float) -> str:
-    """As 1:05.3, or 2:01:05.3 past an hour."""
-    minutes, tenths = divmod(round(seconds * 10), 600)
-    hours, minutes = divmod(minutes, 60)
-    return f"{hours}:{minutes:02}:{tenths / 10:04.1f}" if hours else f"{minutes}:{tenths / 10:04.1f}"

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from itertools import chain
@@ -24,9 +24,11 @@ from pipelines.formats.manifest import Manifest, Source
 from pipelines.formats.writer import claim_run
 from pipelines.runtime.progress import Progress
 from pipelines.runtime.threads import Item, read_ahead
+from pipelines.stream.backlog import Backlog
 from pipelines.stream.look_ahead import open_stream
+from pipelines.stream.phrases import plural
 from pipelines.stream.recording import Recording, videos_of
-from pipelines.stream.summary import Summary, plural
+from pipelines.stream.summary import Summary
 from pipelines.stream.tracking import Result, Stream
 
 
@@ -72,14 +74,18 @@ def track_files(
 
     def stream_from(start: float | None) -> Stream:
         ahead = None if options.online else up_to_gap(footage.pictures(start, options.end, skim=True))
-        return open_stream(ahead, footage.size, settings, options.video, stop, progress)
+        return open_stream(ahead, footage.size, settings, False, stop, progress)
 
     stream = stream_from(options.start)
     if stop.is_set():
         raise Failure("stopped before the first frame; nothing was written")
 
     with ExitStack() as stack:
-        losses, sound = Losses(), options.video and settings.video.sound
+        losses, backlog, sound = Losses(), None, False
+        if options.video:
+            lag = 0 if options.online else settings.hindsight.lag
+            backlog = stack.enter_context(closing(Backlog(footage, lag, options.end, settings.video.sound)))
+            sound = settings.video.sound and backlog.is_keeping
         reading = footage.pictures(options.start, options.end, sound=sound, losses=losses)
         prepared = (stream.prepare(picture) for picture in stack.enter_context(closing(reading)))
         pictures = _at_least_one(stack.enter_context(read_ahead(prepared)), inputs)
@@ -91,12 +97,14 @@ def track_files(
         for picture, frame in pictures:
             if before is not None and (jump := gap_between(before, picture)):
                 summary.gaps.append((picture.time, jump))
-                _end(stream, recording, summary)
+                _end(stream, backlog, recording, summary)
                 ended, stream = stream, stream_from(picture.time)
                 stream.go_on_from(ended)
                 del ended
             before = picture
-            _record(stream.push(picture, frame), recording, summary)
+            if backlog is not None:
+                backlog.add(picture)
+            _record(stream.push(picture, frame), backlog, recording, summary)
             summary.damaged += picture.damaged
             if options.diagnose:
                 diagnostics.write(stream.tracker, picture.time)
@@ -106,12 +114,12 @@ def track_files(
         else:
             summary.finished = True
             progress.complete()
-        _end(stream, recording, summary)
+        _end(stream, backlog, recording, summary)
 
         summary.lost = losses.frames
         recording.manifest.frames_dropped, recording.manifest.frames_damaged = summary.lost, summary.damaged
         summary.remarks = _remarks(footage, losses)
-        recording.manifest.remarks = summary.warnings()
+        recording.manifest.health, recording.manifest.remarks = summary.health, summary.warnings()
         recording.save_scene(stream.tracker)
         if summary.finished:
             recording.finish()
@@ -123,6 +131,7 @@ def track_files(
     )
     summary.written = [*videos, layout.TRACKS, layout.EVENTS, layout.MANIFEST]
     summary.scale, summary.counts = stream.tracker.describe_scale(), stream.counter.counts
+    summary.labels = stream.labels.totals
     summary.seconds_taken = time.monotonic() - began
     return summary
 
@@ -165,16 +174,19 @@ def _recording(
     return record(overlay=overlay, video=(footage.shape, settings.video))
 
 
-def _record(results: Iterable[Result], recording: Recording, summary: Summary) -> None:
+def _record(
+    results: Iterable[Result], backlog: Backlog | None, recording: Recording, summary: Summary
+) -> None:
     for result in results:
-        recording.write(result)
+        recording.write(replace(result, picture=backlog.take(result.moment.time)) if backlog else result)
         summary.add(result.moment)
 
 
-def _end(stream: Stream, recording: Recording, summary: Summary) -> None:
-    _record(stream.finish(), recording, summary)
+def _end(stream: Stream, backlog: Backlog | None, recording: Recording, summary: Summary) -> None:
+    _record(stream.finish(), backlog, recording, summary)
     for event in stream.end_tracks():
         recording.write_event(event)
+    summary.end_stretch(stream.tracker.health())
 
 
 def _remarks(footage: Footage, losses: Losses) -> list[str]:

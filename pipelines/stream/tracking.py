@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from pipelines.config.counting import make_counter
 from pipelines.config.settings import Settings
 from pipelines.footage.picture import Picture, Size
-from tracker.analytics.counter import Counts
+from tracker.analytics.counts import Counts
+from tracker.analytics.labels import LabelVotes
 from tracker.frame import Frame
 from tracker.picture import Canvas
 from tracker.results import Event, Moment
@@ -28,7 +29,7 @@ class Result:
 
 
 class Stream:
-    """The tracker, its hindsight and the counting. Each picture waits here until its result is final."""
+    """The tracker, its hindsight and the counting. With `keep_pictures`, each result has its picture."""
 
     def __init__(
         self, settings: Settings, size: Size, *, online: bool, keep_pictures: bool = True, first_id: int = 1
@@ -37,6 +38,7 @@ class Stream:
         from tracker import Tracker  # slow to load, so only once the settings have passed
 
         self.tracker = Tracker(settings)
+        self.labels = LabelVotes()
         self._online = online
         self.hindsight = self._hindsight(first_id)
         self._canvas = Canvas(size, settings.working_pixels)
@@ -46,6 +48,7 @@ class Stream:
     def go_on_from(self, earlier: "Stream") -> None:
         """Before the first picture: take over the ids and the counts of a stream that has ended."""
         self.hindsight, self.counter = self._hindsight(earlier.hindsight.next_id), earlier.counter
+        self.labels = earlier.labels
 
     def prepare(self, picture: Picture) -> tuple[Picture, Frame]:
         """Do what can be done of `push` on any thread, and return its arguments."""
@@ -63,7 +66,8 @@ class Stream:
 
     def end_tracks(self) -> list[Event]:
         """After `finish`: the ends of the tracks and visits that no result was left to carry, as online."""
-        return [*self.hindsight.end_tracks(), *self.counter.finish()]
+        ends = self.labels.close(self.hindsight.end_tracks())
+        return [*ends, *self.counter.end(ends), *self.counter.finish()]
 
     def _hindsight(self, first_id: int) -> "Hindsight":
         from tracker import Hindsight
@@ -71,4 +75,5 @@ class Stream:
         return Hindsight(self.tracker, lag=0 if self._online else None, first_id=first_id)
 
     def _result(self, moment: Moment) -> Result:
-        return Result(self.counter.update(moment), self.counter.counts, *self._waiting.popleft())
+        moment = self.counter.update(self.labels.update(moment))
+        return Result(moment, self.counter.counts, *self._waiting.popleft())

@@ -1,11 +1,13 @@
-"""Crossings of lines and visits to zones, counted frame by frame. Nothing is kept of people who have gone."""
+"""Crossings of lines and visits to zones, counted frame by frame. Nothing is kept of ended tracks."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from heapq import heapreplace
 from typing import TypeAlias, cast
 
+from tracker.analytics.counts import Counts, Way
 from tracker.analytics.geometry import Direction, Line, Zone
 from tracker.analytics.settings import CountingSettings, Lines, Zones, parse_lines, parse_zones
 from tracker.analytics.watches import LineWatch, Watch, ZoneWatch
@@ -15,33 +17,28 @@ from tracker.results import Event, Moment
 PATIENCE = 10.0
 """Seconds after which a track that is missing, but was never said to have ended, is taken to have gone."""
 
-Person: TypeAlias = tuple[int, float, float, float]
-"""As much of a track as counting needs: its id, the x and y of its feet, and its height."""
-
-
-@dataclass(frozen=True, slots=True)
-class Counts:
-    """The running counts at one instant. A new one is made at each change, so threads may share it."""
-
-    crossings: dict[str, dict[Direction, int]]
-    entries: dict[str, int]
-    occupancy: dict[str, int]
+Position: TypeAlias = tuple[int, float, float, float, str]
+"""As much of a track as counting needs: its id, the x and y of its feet, its height and its label."""
 
 
 @dataclass(slots=True)
 class _Walker:
     id: int
+    label: str
     feet: Point
     seen: float
     agenda: list[tuple[float, int, Watch]]
     """A heap, by the reading of `walked` after which each watch needs its next look."""
     walked: float = 0.0
     entered: dict[Zone, float] = field(default_factory=dict)
+    crossings: defaultdict[Way, int] = field(default_factory=lambda: defaultdict(int))
+    entries: defaultdict[str, int] = field(default_factory=lambda: defaultdict(int))
 
 
 class Counter:
     """Turns tracks into `line_crossed`, `zone_entered` and `zone_left` events, and keeps the `counts`.
 
+    When a track's label changes, as it may in its `track_ended` too, all its counts move to the new label.
     A line or zone that is malformed, or wholly outside a picture of `size`, is named in a ValueError.
     """
 
@@ -65,21 +62,22 @@ class Counter:
 
     def update(self, moment: Moment) -> Moment:
         """The moment, with its crossings, entries and exits added to its events."""
-        events = self.advance(moment.time, ((t.id, *t.feet, t.box[3]) for t in moment.tracks))
-        ended = (int(event.details["track"]) for event in moment.events if event.kind == "track_ended")
-        events += self._forget(ended)
+        events = self.advance(moment.time, ((t.id, *t.feet, t.box[3], t.label) for t in moment.tracks))
+        events += self.end(moment.events)
         return replace(moment, events=(*moment.events, *events)) if events else moment
 
-    def advance(self, time: float, people: Iterable[Person]) -> list[Event]:
+    def advance(self, time: float, positions: Iterable[Position]) -> list[Event]:
         """Move on by one frame, given only who is where."""
         events: list[Event] = []
         if not (self.lines or self.zones):
             return events
         self._time = time
         present = 0
-        for id, x, y, height in people:
+        for id, x, y, height, label in positions:
             feet = x, y
-            walker = self._walkers.get(id) or self._meet(id, feet)
+            walker = self._walkers.get(id) or self._meet(id, label, feet)
+            if label != walker.label:
+                self._relabel(walker, label)
             walker.walked += math.dist(walker.feet, feet)
             walker.seen = time
             events += self._look(walker, feet, self.margin * height)
@@ -89,18 +87,35 @@ class Counter:
             events += self._forget([id for id, gone in self._walkers.items() if time - gone.seen > PATIENCE])
         return events
 
+    def end(self, events: Iterable[Event]) -> list[Event]:
+        """End the visits of the tracks that have a `track_ended` among these."""
+        exits = []
+        for details in (event.details for event in events if event.kind == "track_ended"):
+            if walker := self._walkers.get(int(details["track"])):
+                self._relabel(walker, str(details.get("label", walker.label)))
+                exits += self._forget([walker.id])
+        return exits
+
     def finish(self) -> list[Event]:
         """End the visits that are still open. The counts are kept, and counting may go on."""
         return self._forget(list(self._walkers))
 
     def watches(self) -> list[Watch]:
-        """One for each line and zone, for a person who is new."""
+        """One for each line and zone, for a track that is new."""
         return [*map(LineWatch, self.lines), *map(ZoneWatch, self.zones)]
 
-    def _meet(self, id: int, feet: Point) -> _Walker:
+    def _meet(self, id: int, label: str, feet: Point) -> _Walker:
         agenda = [(-1.0, order, watch) for order, watch in enumerate(self.watches())]
-        self._walkers[id] = _Walker(id, feet, self._time, agenda)
+        self._walkers[id] = _Walker(id, label, feet, self._time, agenda)
         return self._walkers[id]
+
+    def _relabel(self, walker: _Walker, label: str) -> None:
+        inside = [zone.name for zone in walker.entered]
+        for under, times in (walker.label, -1), (label, +1):
+            self.counts = self.counts.added(
+                under, times, crossings=walker.crossings, entries=walker.entries, inside=inside
+            )
+        walker.label = label
 
     def _look(self, walker: _Walker, feet: Point, margin: float) -> Iterator[Event]:
         while walker.agenda[0][0] < walker.walked:
@@ -117,24 +132,20 @@ class Counter:
         return [self._leave(walker, zone) for walker in gone for zone in list(walker.entered)]
 
     def _cross(self, walker: _Walker, line: Line, direction: Direction) -> Event:
-        both_ways = dict(self.counts.crossings[line.name])
-        both_ways[direction] += 1
-        self.counts = replace(self.counts, crossings=self.counts.crossings | {line.name: both_ways})
-        return Event(
-            "line_crossed", self._time, {"line": line.name, "track": walker.id, "direction": direction}
-        )
+        walker.crossings[line.name, direction] += 1
+        self.counts = self.counts.added(walker.label, crossings={(line.name, direction): 1})
+        return self._event("line_crossed", walker, line=line.name, direction=direction)
 
     def _enter(self, walker: _Walker, zone: Zone) -> Event:
         walker.entered[zone] = self._time
-        entries = self.counts.entries | {zone.name: self.counts.entries[zone.name] + 1}
-        self.counts = replace(self.counts, entries=entries)
-        return Event("zone_entered", self._time, self._occupy(walker, zone, +1))
+        walker.entries[zone.name] += 1
+        self.counts = self.counts.added(walker.label, entries={zone.name: 1}, inside=[zone.name])
+        return self._event("zone_entered", walker, zone=zone.name, occupancy=self.counts.occupancy[zone.name])
 
     def _leave(self, walker: _Walker, zone: Zone) -> Event:
-        details = self._occupy(walker, zone, -1) | {"dwell": round(walker.seen - walker.entered.pop(zone), 3)}
-        return Event("zone_left", self._time, details)
+        self.counts = self.counts.added(walker.label, -1, inside=[zone.name])
+        occupancy, dwell = self.counts.occupancy[zone.name], round(walker.seen - walker.entered.pop(zone), 3)
+        return self._event("zone_left", walker, zone=zone.name, occupancy=occupancy, dwell=dwell)
 
-    def _occupy(self, walker: _Walker, zone: Zone, change: int) -> dict[str, str | int | float]:
-        occupancy = self.counts.occupancy[zone.name] + change
-        self.counts = replace(self.counts, occupancy=self.counts.occupancy | {zone.name: occupancy})
-        return {"zone": zone.name, "track": walker.id, "occupancy": occupancy}
+    def _event(self, kind: str, walker: _Walker, **details: str | int | float) -> Event:
+        return Event(kind, self._time, {**details, "track": walker.id, "label": walker.label})

@@ -5,6 +5,7 @@ imports only the keyframes.
 """
 
 import json
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -35,6 +36,7 @@ _SLACKS = (0.015, 0.007)
 """How far a polygon may stray from its outline, in square roots of its area. The first to fit is used."""
 _FIT = 0.97
 _SPOOL_BYTES = 1 << 20
+_NOT_IN_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,7 +134,7 @@ class _TrackWriter:
 
     def finish(self, file: TextIO) -> None:
         self._leave_view()
-        file.write(f'  <track id="{self._track}" label={quoteattr(self._label)} source="auto">\n')
+        file.write(f'  <track id="{self._track}" label={quoteattr(_name(self._label))} source="auto">\n')
         with self._text:
             self._text.seek(0)
             shutil.copyfileobj(self._text, file)
@@ -188,6 +190,11 @@ def _clockwise_from_top(ring: Ring) -> Ring:
     return np.concatenate([ring[start:], ring[:start]])
 
 
+def _name(label: str) -> str:
+    """A detector's label may hold characters that XML can't."""
+    return _NOT_IN_XML.sub("\ufffd", label)
+
+
 def _label_definition(label: str) -> dict[str, object]:
     """A label as the Raw tab of CVAT's label editor takes it."""
     attribute = {
@@ -197,7 +204,7 @@ def _label_definition(label: str) -> dict[str, object]:
         "default_value": "",
         "values": [""],
     }
-    return {"name": label, "type": "any", "attributes": [attribute]}
+    return {"name": _name(label), "type": "any", "attributes": [attribute]}
 
 
 def _header(selection: Selection, task: range) -> str:
@@ -205,7 +212,7 @@ def _header(selection: Selection, task: range) -> str:
     labels = "".join(
         f"""
         <label>
-          <name>{escape(label)}</name>
+          <name>{escape(_name(label))}</name>
           <type>any</type>
           <attributes>
             <attribute>

@@ -8,7 +8,8 @@ from pipelines.formats.exports.selection import Selection
 from pipelines.formats.exports.shapes import visible_patches
 from tracker.raster import Patch
 
-_CAR, _PEDESTRIAN = 1, 2
+_CAR, _PEDESTRIAN, _IGNORED = 1, 2, 10
+_CLASSES = {"car": _CAR, "vehicle": _CAR, "other": _IGNORED}
 _IDS_PER_CLASS = 1000
 
 
@@ -19,13 +20,24 @@ def files(selection: Selection) -> Files:
 def write(selection: Selection, destination: Destination) -> None:
     numbers = number_tracks(selection, destination, highest=_IDS_PER_CLASS - 1)
     width, height = selection.size
+    kinds = {track: _class_of(track, selection) for track in selection.track_ids}
+    if _IGNORED in kinds.values():
+        selection.notes.append(
+            f"MOTS has only cars and pedestrians: the rest are class {_IGNORED}, to ignore."
+        )
     with destination.open() as file:
         for row in selection.rows():
             for track, patch in visible_patches(row.tracks, selection.size):
-                kind = _CAR if selection.label_of(track.id).lower() == "car" else _PEDESTRIAN
+                kind = kinds[track.id]
                 instance = kind * _IDS_PER_CLASS + numbers[track.id]
                 code = compress(run_lengths(patch, selection.size))
                 file.write(f"{row.frame + 1} {instance} {kind} {height} {width} {code}\n")
+
+
+def _class_of(track: int, selection: Selection) -> int:
+    """A name of the user's own, such as `staff`, is taken for a kind of pedestrian. A detector's is not."""
+    is_detected = track in selection.run.labels and track not in selection.run.given_labels
+    return _CLASSES.get(selection.label_of(track).lower(), _IGNORED if is_detected else _PEDESTRIAN)
 
 
 def run_lengths(patch: Patch, size: tuple[int, int]) -> list[int]:

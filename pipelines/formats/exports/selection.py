@@ -1,7 +1,7 @@
 """The part of a run that is exported, and the user's choices about it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,6 +12,8 @@ from pipelines.formats.exports import DEFAULT_LABEL, DEFAULT_MEAN_IOU
 from pipelines.formats.reader import Boxes, Run
 from pipelines.formats.rows import Row
 from pipelines.runtime.progress import Progress
+from tracker.analytics.labels import PERSON, in_order
+from tracker.results import LABELS
 
 
 def pick_frames(run: Run, first: int = 0, last: int | None = None, stride: int = 1) -> range:
@@ -25,26 +27,40 @@ class Selection:
     run: Run
     frames: range
     label: str = DEFAULT_LABEL
-    """The class of tracks that weren't given one in review."""
+    """The class of the people who weren't labelled in review."""
     images: bool | None = None
     """Whether to write the source's pictures. None leaves it to the format."""
     moved_to: Sequence[Path] = ()
     mean_iou: float = DEFAULT_MEAN_IOU
     quiet: bool = True
+    only: Sequence[str] = ()
+    """The labels to export, as the run or as the export has them. With none, all are."""
     notes: list[str] = field(default_factory=list)
     """What the export has to tell the user."""
+
+    def __post_init__(self) -> None:
+        """A label that the tracker never gives and no track has is refused, as it may be a slip."""
+        for label in (label for label, classes in self._chosen.items() if not classes):
+            present = ", ".join(map(repr, in_order(name for name, _ in self._kinds)))
+            there_is = f"its labels are {present}" if present else "it has no tracks"
+            if label not in (*LABELS, self.label):
+                raise Failure(f"no track in {self.run.folder} is labelled {label!r}: {there_is}")
+            self.notes.append(f"No track in {self.run.folder} is labelled {label!r}: {there_is}.")
 
     def rows(self) -> Iterator[Row]:
         with Progress(self.quiet) as progress:
             progress.begin("Exporting", len(self.frames))
             for row in self.run.rows(self.frames.start, self.frames.stop, self.frames.step):
-                yield row
+                tracks = tuple(track for track in row.tracks if self._is_chosen(track.id))
+                yield replace(row, tracks=tracks)
                 progress.advance()
 
     @cached_property
     def boxes(self) -> Boxes:
         boxes, frames = self.run.boxes(), self.frames
         boxes = boxes[slice(*np.searchsorted(boxes.frame, [frames.start, frames.stop]))]
+        if self.only:
+            boxes = boxes[np.isin(boxes.id, list(filter(self._is_chosen, np.unique(boxes.id).tolist())))]
         return boxes if frames.step == 1 else boxes[(boxes.frame - frames.start) % frames.step == 0]
 
     def box_batches(self, length: int = 10_000) -> Iterator[Boxes]:
@@ -71,8 +87,10 @@ class Selection:
     @cached_property
     def classes(self) -> dict[str, int]:
         """Each label's number, from 0. They are those of the whole run, so that its parts agree."""
-        labels = dict.fromkeys([self.label, *sorted(self.run.labels.values())])
-        return {label: number for number, label in enumerate(labels)}
+        labels = [] if self.only else [self.label, *sorted(self.run.labels.values())]
+        for label, classes in self._chosen.items():  # in the user's order, so that several runs agree too
+            labels += classes or [self.label if label == PERSON else label]
+        return {label: number for number, label in enumerate(dict.fromkeys(labels))}
 
     @cached_property
     def is_whole_video(self) -> bool:
@@ -97,3 +115,17 @@ class Selection:
 
     def label_of(self, track: int) -> str:
         return self.run.labels.get(track, self.label)
+
+    def _is_chosen(self, track: int) -> bool:
+        return not self.only or self.run.label_of(track) in self.only or self.label_of(track) in self.only
+
+    @cached_property
+    def _kinds(self) -> set[tuple[str, str]]:
+        """What the whole run's tracks are labelled, in the run and in the export."""
+        ids = np.unique(self.run.boxes().id).tolist()
+        return {(self.run.label_of(track), self.label_of(track)) for track in ids}
+
+    @cached_property
+    def _chosen(self) -> dict[str, list[str]]:
+        """The classes that each of `only` picks."""
+        return {label: sorted({kind[1] for kind in self._kinds if label in kind}) for label in self.only}

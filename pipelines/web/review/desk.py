@@ -72,9 +72,8 @@ class Desk:
         return {"frame": frame, "time": row.time, "clock": clock, "tracks": tracks}
 
     def tracks(self) -> Answer:
-        labels = self._run.labels
         return {
-            "tracks": [_bar(trail, labels.get(trail.id)) for trail in self._trails.values()],
+            "tracks": [_bar(trail, self._run.label_of(trail.id)) for trail in self._trails.values()],
             "corrections": [self._run.on_timeline(correction) for correction in self._run.corrections],
         }
 
@@ -116,10 +115,12 @@ class Desk:
 def _scaled(track: Track, scale: Floats) -> StoredTrack:
     """The page has one size, and a camera's older segments may have another."""
     box, rings = (np.tile(scale, 2) * track.box).tolist(), [(ring * scale).tolist() for ring in track.outline]
-    return StoredTrack(track.id, box, track.confidence, track.state, rings)
+    return StoredTrack(
+        id=track.id, box=box, confidence=track.confidence, state=track.state, label=track.label, outline=rings
+    )
 
 
-def _bar(trail: Trail, label: str | None) -> Answer:
+def _bar(trail: Trail, label: str) -> Answer:
     return {
         "id": trail.id,
         "label": label,

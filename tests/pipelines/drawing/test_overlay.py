@@ -3,6 +3,7 @@ from itertools import pairwise
 import av
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from scipy.spatial import KDTree
 
 from pipelines.config.video import VideoSettings
@@ -46,6 +47,16 @@ def test_lines_agree_with_a_naive_rendering_even_past_the_edges(seed):
         canvas.line(points, WHITE, closed=closed, weight=weight, opacity=opacity)
     cover = naive_coverage([*points, points[0]] if closed else points, weight * canvas.line_width / 2)
     assert np.abs(picture.frame.y - (16 + 219 * opacity * cover)).max() < 4
+
+
+def test_what_is_not_a_person_has_no_colour_and_bears_its_label(monkeypatch):
+    picture, texts = black(), []
+    monkeypatch.setattr(Canvas, "label", lambda _, text, *place: texts.append(text))
+    Overlay(SIZE, VideoSettings()).draw(picture, [replace(person(1, 31), label="vehicle"), person(2, 121)])
+    assert texts == ["1 vehicle", "2"]
+    colourfulness = np.ptp(picture.to_image(), axis=2)
+    assert colourfulness[:, :100].max() < 30 < 100 < colourfulness[:, 100:].max()
+    assert picture.frame.y[80, :100].max() > 120
 
 
 def test_each_person_is_drawn_in_the_colour_of_their_id():

@@ -36,7 +36,9 @@ def test_a_folder_opens_whole_and_gives_the_tables_that_it_gave(folder):
 
     tables = {name: table(Path(folder, name)) for name in ("crossings.csv", "visits.csv")}
     snaketrack("report", folder, "--overwrite")
-    assert {name: table(Path(folder, name)) for name in tables} == tables
+    for name, rows in tables.items():
+        now = [list(row.items()) for row in table(Path(folder, name))]
+        assert now == [[*row.items(), ("label", "staff")] for row in rows]
     snaketrack("export", folder, "--format", "csv", "-o", "now.csv")
     for now, then in zip(table(Path("now.csv")), table(Path(f"{folder}.csv")), strict=True):
         assert now.items() >= then.items()
@@ -48,6 +50,10 @@ def test_a_review_goes_on(folder):
     Desk(run).correct(Label(1, "guest"))
     assert Pictures(run).jpeg(20).startswith(b"\xff\xd8")
     assert (open_run(folder).labels, len(open_run(folder).corrections)) == ({1: "guest"}, 3)
+
+
+def test_rows_without_labels_are_people():
+    assert {track.label for row in open_run("joined").rows() for track in row.tracks} == {"person"}
 
 
 def test_a_run_is_rendered_again_and_replaced_on_the_evidence_of_its_manifest():

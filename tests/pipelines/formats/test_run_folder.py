@@ -35,6 +35,7 @@ def test_a_row_is_stored_as_documented(tmp_path):
                 "box": [1.23, 4, 10, 20],
                 "confidence": 0.9,
                 "state": "observed",
+                "label": "person",
                 "outline": [[[1.2, 4], [11.2, 4], [11.2, 24], [1.2, 24]]],
             }
         ],

@@ -16,7 +16,7 @@ from pipelines.formats.manifest import Manifest
 from pipelines.formats.reader import open_run
 from pipelines.formats.writer import RunWriter
 from pipelines.report import thumbnails
-from pipelines.report.findings import count_run
+from pipelines.report.findings import Crossing, count_run
 from pipelines.report.maps import name_places
 from pipelines.report.wording import length
 from tests.commands import table
@@ -45,18 +45,19 @@ def thumbnail_colours(folder):
 
 
 def crossings_in(folder):
-    return [tuple(row.values()) for row in table(folder / "crossings.csv")]
+    """Without the labels."""
+    return [tuple(row.values())[:-1] for row in table(folder / "crossings.csv")]
 
 
 def test_the_tables_hold_each_crossing_and_visit(folder):
     assert "3 people, 2 crossings, 2 visits" in report(folder)
     assert table(folder / "crossings.csv") == [
-        {"time": "3.6", "line": "door", "track": "1", "direction": "right"},
-        {"time": "6.6", "line": "door", "track": "2", "direction": "left"},
+        {"time": "3.6", "line": "door", "track": "1", "direction": "right", "label": "person"},
+        {"time": "6.6", "line": "door", "track": "2", "direction": "left", "label": "person"},
     ]
     assert table(folder / "visits.csv") == [
-        {"zone": "till", "track": "2", "entered": "3.6", "left": "5.6", "dwell": "2.0"},
-        {"zone": "till", "track": "1", "entered": "4.6", "left": "6.6", "dwell": "2.0"},
+        {"zone": "till", "track": "2", "entered": "3.6", "left": "5.6", "dwell": "2.0", "label": "person"},
+        {"zone": "till", "track": "1", "entered": "4.6", "left": "6.6", "dwell": "2.0", "label": "person"},
     ]
     findings = count_run(open_run(folder))
     assert np.bincount(findings.occupancy(findings.visits)).tolist() == [90, 20, 10]
@@ -139,7 +140,9 @@ def test_a_report_finds_what_was_counted_frame_by_frame(tmp_path, seed):
             events += moment.events
     events += counter.finish()
     findings = count_run(open_run(tmp_path))
-    crossed = [(e.time, *e.details.values()) for e in events if e.kind == "line_crossed"]
+    crossed = [
+        (e.time, *map(e.details.get, Crossing._fields[1:])) for e in events if e.kind == "line_crossed"
+    ]
     left = [(e.details["track"], e.details["dwell"]) for e in events if e.kind == "zone_left"]
     assert min(len(crossed), len(left)) > 10
     assert sorted(findings.crossings) == sorted(crossed)
@@ -197,7 +200,7 @@ def test_a_live_folder_is_one_timeline_with_its_gaps_marked(tmp_path):
 def test_an_empty_scene_gets_a_report(tmp_path, frames):
     report(folder := make_run(tmp_path / "run", {}, range(frames), settings=SCENE))
     assert "Nobody was seen" in page_of(folder)
-    assert (folder / "crossings.csv").read_text(encoding="utf-8-sig") == "time,line,track,direction\n"
+    assert (folder / "crossings.csv").read_text(encoding="utf-8-sig") == "time,line,track,direction,label\n"
 
 
 def test_an_unfinished_run_says_so(folder):

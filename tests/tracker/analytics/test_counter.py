@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tracker.analytics.counter import PATIENCE, Counter
+from tracker.analytics.counts import Counts, LabelCounts
 from tracker.analytics.settings import CountingSettings
 from tracker.results import Event, Moment, Track
 
@@ -12,8 +13,8 @@ DOOR = {"door": ((200, 100), (200, 200))}
 TILL = {"till": ((100, 100), (200, 100), (200, 200), (100, 200))}
 
 
-def person(id, x, y, height=100):
-    return Track(id, (x - 15, y - height, 30, height), (), 1.0)
+def person(id, x, y, height=100, label="person"):
+    return Track(id, (x - 15, y - height, 30, height), (), 1.0, label=label)
 
 
 def follow(counter, path, height=100):
@@ -94,13 +95,45 @@ def test_a_track_that_ends_in_a_zone_leaves_it():
     follow(counter, [(150, 150)] * 31)
     before = counter.counts
     *_, exit = counter.update(Moment(4.0, (), (Event("track_ended", 4.0, {"track": 1}),))).events
-    assert exit == Event("zone_left", 4.0, {"zone": "till", "track": 1, "occupancy": 0, "dwell": 3.0})
+    assert exit == Event(
+        "zone_left", 4.0, {"zone": "till", "track": 1, "label": "person", "occupancy": 0, "dwell": 3.0}
+    )
     assert before.occupancy == {"till": 1}
+
+
+def test_a_vehicle_is_counted_apart_from_the_people():
+    counter, events = Counter(DOOR, TILL, SIZE), []
+    for time, x in enumerate([250, 150]):
+        tracks = person(1, 150, 150), person(2, x, 150, label="vehicle")
+        events += counter.update(Moment(time, tracks)).events
+    assert [(e.kind, e.details["label"], e.details.get("occupancy")) for e in events] == [
+        ("zone_entered", "person", 1),
+        ("line_crossed", "vehicle", None),
+        ("zone_entered", "vehicle", 1),
+    ]
+    vehicles = LabelCounts({"door": {"right": 0, "left": 1}}, {"till": 1}, {"till": 1})
+    people = {"door": {"right": 0, "left": 0}}, {"till": 1}, {"till": 1}
+    assert counter.counts == Counts(*people, {"vehicle": vehicles})
+
+
+def test_a_tracks_counts_follow_its_label_to_its_end():
+    counter = Counter(DOOR, TILL, SIZE)
+    for time, x in enumerate([250, 150]):
+        counter.update(Moment(time, (person(1, x, 150, label="other"),)))
+    earlier = counter.counts
+    counter.update(Moment(2, (person(1, 150, 150),)))
+    assert counter.counts == Counts({"door": {"right": 0, "left": 1}}, {"till": 1}, {"till": 1})
+    assert (earlier.occupancy, earlier.others["other"].occupancy) == ({"till": 0}, {"till": 1})
+
+    (exit,) = counter.end([Event("track_ended", 3, {"track": 1, "label": "other"})])
+    assert (exit.details["label"], exit.details["occupancy"]) == ("other", 0)
+    others = {"other": LabelCounts({"door": {"right": 0, "left": 1}}, {"till": 1}, {"till": 0})}
+    assert counter.counts == Counts({"door": {"right": 0, "left": 0}}, {"till": 0}, {"till": 0}, others)
 
 
 def test_a_short_gap_keeps_a_visit_and_a_long_one_ends_it():
     counter = Counter({}, TILL, SIZE)
-    inside = [(1, 150, 150, 100)]
+    inside = [(1, 150, 150, 100, "person")]
     assert len(counter.advance(0, inside)) == 1
     assert counter.advance(1, []) == counter.advance(2, inside) == []
     assert [event.details["dwell"] for event in counter.advance(3 + PATIENCE, [])] == [2]
@@ -123,7 +156,7 @@ def test_memory_stays_flat_as_people_come_and_go():
     counter = Counter(DOOR, TILL, SIZE)
     tracemalloc.start()
     for frame in range(10_000):
-        counter.advance(frame / 5, [(frame // 10, 150 + frame % 10 * 10, 150, 100)])
+        counter.advance(frame / 5, [(frame // 10, 150 + frame % 10 * 10, 150, 100, "person")])
     held, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert counter.counts.crossings["door"]["right"] == 1000

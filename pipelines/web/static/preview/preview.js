@@ -56,16 +56,22 @@ function showCamera(panel, camera) {
   for (const [name, text] of Object.entries(texts)) panel.querySelector(`.${name}`).textContent = text;
   panel.querySelector(".state").className = `state ${TONES[camera.state]}`;
   panel.classList.toggle("stale", camera.state !== "watching");
-  panel.querySelector(".counts").replaceChildren(...describeCounts(camera.counts).map((text) => element("li", "", text)));
+  const counts = [
+    ...describeCounts(camera.counts),
+    ...Object.entries(camera.counts?.others ?? {}).flatMap(([label, theirs]) => describeCounts(theirs, ` (${label})`)),
+    ...Object.entries(camera.others).map(([label, count]) => `${label}: ${count} in view`),
+  ];
+  panel.querySelector(".counts").replaceChildren(...counts.map((text) => element("li", "", text)));
+  panel.querySelector(".doubts").replaceChildren(...Object.values(camera.doubts).map((text) => element("p", "", text)));
 }
 
-function describeCounts(counts) {
+function describeCounts(counts, whose = "") {
   if (!counts) return [];
   const lines = Object.entries(counts.crossings).map(
-    ([line, ways]) => `${line}: ${Object.entries(ways).map(([way, count]) => `${count} ${way}`).join(", ")}`,
+    ([line, ways]) => `${line}${whose}: ${Object.entries(ways).map(([way, count]) => `${count} ${way}`).join(", ")}`,
   );
   const zones = Object.entries(counts.entries).map(
-    ([zone, entries]) => `${zone}: ${counts.occupancy[zone]} inside, ${entries} entered`,
+    ([zone, entries]) => `${zone}${whose}: ${counts.occupancy[zone]} inside, ${entries} entered`,
   );
   return [...lines, ...zones];
 }
@@ -76,7 +82,7 @@ function showEvents(cameras) {
   const rows = events.slice(-EVENTS_SHOWN).reverse().map(([name, { kind, clock, details }]) => {
     const facts = Object.entries(details)
       .filter(([key]) => key !== "last_seen")
-      .map(([key, value]) => (key === "reason" ? value : `${key} ${value}`));
+      .map(([key, value]) => (key === "reason" || key === "label" ? value : `${key} ${value}`));
     if (cameras.length > 1) facts.unshift(name);
     const when = element("time", "muted figure", new Date(clock).toLocaleTimeString());
     const what = element("span", kind === "camera_lost" ? "error" : "", kind.replaceAll("_", " "));

@@ -17,7 +17,7 @@ export function describe({ action, track, into, other, frame, label }) {
     split: `Split ${into} off ${track} at frame ${frame}`,
     swap: `Swap ${track} and ${other} from frame ${frame}`,
     delete: `Delete ${track}`,
-    label: label ? `Label ${track} “${label}”` : `Remove the label of ${track}`,
+    label: label ? `Label ${track} “${label}”` : `Give ${track} the tracker’s label`,
   }[action];
 }
 

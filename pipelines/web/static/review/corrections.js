@@ -39,7 +39,7 @@ function summarise({ id, first, last, label }) {
   name.style.color = colourOf(id);
   return [
     name,
-    ` ${label ?? ""} `,
+    ` ${label} `,
     html("span", { className: "muted" }, `frames ${first}–${last}`),
     html("br"),
   ];
@@ -53,12 +53,12 @@ watch(["selected", "tracks"], () => {
     html("span", { className: "muted" }, hint[tracks.length]),
   );
   byId("label").disabled = byId("set-label").disabled = tracks.length !== 1;
-  byId("label").value = tracks.length === 1 ? (tracks[0].label ?? "") : "";
+  byId("label").value = tracks.length === 1 ? tracks[0].label : "";
 });
 
 watch(["corrections"], () => {
   const { length } = state.corrections;
-  const labels = new Set([...state.tracks.values()].map((track) => track.label).filter(Boolean));
+  const labels = new Set(["person", "vehicle", "other", ...[...state.tracks.values()].map((track) => track.label)]);
   byId("labels").replaceChildren(...[...labels].map((value) => html("option", { value })));
   byId("history-count").textContent = `${length} correction${length === 1 ? "" : "s"} saved`;
   byId("history").replaceChildren(...state.corrections.map((one) => html("li", {}, describe(one))).reverse());

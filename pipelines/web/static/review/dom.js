@@ -47,3 +47,6 @@ export function drag(event, onMove, onEnd = () => {}) {
   addEventListener("pointerup", end, options);
   addEventListener("pointercancel", end, options);
 }
+
+/** What a track is called on the picture and the timeline. As in the video, a person has only an id. */
+export const nameOf = (id, label) => (label === "person" ? `${id}` : `${id} ${label}`);

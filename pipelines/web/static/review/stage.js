@@ -1,6 +1,6 @@
 // The picture's place on the screen, and the outlines over it.
 
-import { byId, colourOf, drag, svg } from "./dom.js";
+import { byId, colourOf, drag, nameOf, svg } from "./dom.js";
 import { select, state, update, watch } from "./state.js";
 
 const stage = byId("stage");
@@ -40,14 +40,14 @@ export function resetZoom() {
   layOut();
 }
 
-function drawTrack({ id, box: [x, y, width, height], outline, state: seen }) {
-  const label = state.tracks.get(id)?.label;
+function drawTrack({ id, box: [x, y, width, height], outline, state: seen, label }) {
+  const name = nameOf(id, state.tracks.get(id)?.label ?? label);
   const group = svg(
     "g",
     { class: "track", "data-id": id, color: colourOf(id) },
     svg("rect", { x, y, width, height }),
     svg("path", { d: outline.map((ring) => `M${ring.join(" ")}Z`).join("") }),
-    svg("text", { x: x + width / 2, y: Math.max(y, 18 / scale()) }, label ? `${id} ${label}` : `${id}`),
+    svg("text", { x: x + width / 2, y: Math.max(y, 18 / scale()) }, name),
   );
   group.classList.toggle("guessed", seen !== "observed");
   group.classList.toggle("selected", state.selected.includes(id));

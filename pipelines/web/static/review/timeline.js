@@ -1,6 +1,6 @@
 // Two strips under the picture: the whole run, and the tracks of a part of it as bars.
 
-import { byId, colourOf, drag } from "./dom.js";
+import { byId, colourOf, drag, nameOf } from "./dom.js";
 import { seek } from "./player.js";
 import { select, state, watch } from "./state.js";
 
@@ -67,7 +67,7 @@ function drawTracks() {
   bars = tracks.map(({ id, first, last, hidden, label }, place) => {
     const [top, tall] = [MARKS + lanes[place] * pitch, pitch * 0.85];
     const [left, right] = [Math.max(xOf(first), 0), xOf(last + 1)];
-    const name = label ? `${id} ${label}` : `${id}`;
+    const name = nameOf(id, label);
     fill(colourOf(id), first, last, top, tall);
     for (const [from, to] of hidden) fill("#14171c77", from, to, top, tall);
     if (state.selected.includes(id)) pen.strokeRect(left, top, right - left, tall);
