@@ -10,7 +10,9 @@ from pipelines.footage.timeline import Footage
 from pipelines.runtime.threads import read_ahead
 
 BUDGET = 150e6
-"""Bytes of pictures."""
+"""Bytes of pictures, waiting or in flight."""
+IN_FLIGHT = 28
+"""Pictures in the decoder, the encoder and the queues between them."""
 
 
 class Backlog:
@@ -18,7 +20,7 @@ class Backlog:
 
     def __init__(self, footage: Footage, lag: float, end: float | None, sound: bool) -> None:
         self._footage, self._end, self._sound = footage, end, sound
-        self._room = max(BUDGET / (1.5 * footage.size[0] * footage.size[1]), 2)
+        self._room = max(BUDGET / (1.5 * footage.size[0] * footage.size[1]) - IN_FLIGHT, 2)
         self.is_keeping = lag * footage.rate + 2 <= self._room
         """It may cease to, where frames come faster than the footage says."""
         self._kept: deque[Picture] = deque()

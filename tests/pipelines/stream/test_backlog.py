@@ -61,7 +61,7 @@ def test_pictures_that_fit_are_not_read_again():
 
 
 def test_a_burst_of_frames_lets_go_of_those_kept_and_loses_none(monkeypatch):
-    monkeypatch.setattr(backlog, "BUDGET", 15 * PICTURE_BYTES)
+    monkeypatch.setattr(backlog, "BUDGET", (backlog.IN_FLIGHT + 15) * PICTURE_BYTES)
     footage = Footage([clip()])
     pictures = list(footage.pictures())
     with closing(Backlog(footage, lag=1, end=None, sound=True)) as waiting:
