@@ -24,6 +24,7 @@ class _Track(msgspec.Struct):
     box: msgspec.Raw
     confidence: float
     state: str
+    label: str
     outline: msgspec.Raw
 
 

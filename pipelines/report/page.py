@@ -86,8 +86,8 @@ class Page:
     def time_in_view(self) -> Chart:
         return histogram([person.seconds for person in self.findings.people.tracks], people)
 
-    def lines(self) -> Iterator[LineFigures]:
-        for name, times in self.findings.people.crossing_times().items():
+    def lines(self, found: Findings) -> Iterator[LineFigures]:
+        for name, times in found.crossing_times().items():
             totals = {direction: len(found) for direction, found in times.items()}
             yield LineFigures(name, totals, self._narrow_timeline.tally(times))
 

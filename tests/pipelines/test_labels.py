@@ -17,11 +17,15 @@ from pipelines.live.monitor import Monitor
 from pipelines.report.findings import count_run
 from pipelines.report.maps import with_heat, with_paths
 from pipelines.stream.tracking import Result
+from pipelines.web.preview import preview_routes
 from pipelines.web.review.desk import Desk
+from pipelines.web.server import Server
+from tests.browser import open_page
 from tests.clips import numbered, write_clip
 from tests.commands import json_lines, snaketrack, table
 from tests.pipelines.scripted import script
 from tests.runs import SIZE, block, write_run, write_segment
+from tracker.analytics.counts import Counts
 from tracker.analytics.labels import LabelVotes
 from tracker.results import LABELS, Event, Moment
 
@@ -72,7 +76,8 @@ def test_events_summary_and_report_agree_on_labels_that_change(monkeypatch, opti
     assert "<dt>Most at once</dt><dd><b>1</b>" in people
     assert "<dt>Crossings</dt><dd><b>1</b>" in people
     assert "<dt>Tracks</dt><dd>2</dd>" in others
-    assert "<dt>gate, left ←</dt><dd>1</dd>" in others
+    assert "Left ←</dt><dd>0</dd>" in people
+    assert "Left ←</dt><dd>1</dd>" in others
     assert "#3 vehicle" in others
 
 
@@ -199,7 +204,13 @@ def test_a_video_of_only_people_leaves_out_the_vehicles(monkeypatch):
     assert "has no people" in snaketrack("render", "run", "--only-people", "--overwrite", status=1)
 
 
-def test_a_cameras_status_tells_people_from_the_rest():
+def test_a_cameras_preview_tells_people_from_the_rest_and_shows_its_doubts():
+    counts = Counts({"gate": {"right": 0}}, {}, {}).added("<b>", crossings={("gate", "right"): 2})
     monitor = Monitor("door", stall_seconds=4)
-    monitor.note_result(Result(Moment(0, tuple(STILL[:3])), None, None, None), lag=0)
-    assert (monitor.status()["people"], monitor.status()["others"]) == (1, {"vehicle": 1, "other": 1})
+    monitor.note_result(Result(Moment(0, tuple(STILL[:2])), counts, None, None), lag=0)
+    monitor.doubts = {"unseen_ground": "No ground."}
+    with Server(preview_routes([monitor]), port=0) as server, open_page(server.url) as page:
+        assert page.locator(".doubts p").text_content() == "No ground."
+        assert page.locator(".people").text_content() == "1"
+        shown = page.locator(".counts li").all_text_contents()
+    assert shown == ["gate: 0 right", "gate (<b>): 2 right", "vehicle: 1 in view"]

@@ -122,7 +122,7 @@ def test_nothing_is_replaced_by_accident_and_the_source_never(source):
 
 def test_a_run_without_people_has_no_stretches_but_can_be_blurred(source):
     folder = store(source, present={})
-    assert "has no tracks" in render(folder, "--only-people").stderr
+    assert "has no people" in render(folder, "--only-people").stderr
     assert len(rendered(folder, "--blur")[0]) == 100
 
 

@@ -11,7 +11,7 @@ def test_captions_show_the_running_counts():
         {"door": [[300, 100], [300, 400]]}, {"till": [[320, 200], [500, 200], [400, 400]]}, SIZE
     )
     for step, x in enumerate((200, 400)):
-        counter.advance(step, [(1, x, 250, 100)])
+        counter.advance(step, [(1, x, 250, 100, "person"), (2, x, 250, 100, "vehicle")])
     canvas = Mock(text_height=10)
     SceneLayer(counter, SIZE).draw(canvas, counter.counts)
     labels = {call.args[0]: call.args[1:3] for call in canvas.label.call_args_list}

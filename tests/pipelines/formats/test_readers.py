@@ -45,6 +45,7 @@ def folder(tmp_path_factory):
     write_run(place / "run", frames, size=SCENE.size, sources=(Source.of(SCENE.write(place / "walk.mp4")),))
     open_run(place / "run").correct(Split(1, frame=20))
     open_run(place / "run").correct(Label(9, "car"))
+    open_run(place / "run").correct(Label(2, "other"))
     for kind, name in NAMES.items():
         export_to(place / "run", kind, place / name)
     return place / "run"
@@ -57,10 +58,10 @@ def read_back(folder, peers):
 
 @pytest.mark.parametrize("kind", READERS)
 def test_masks_ids_and_labels_come_back(folder, read_back, kind):
-    labels = {True: 1, False: 2} if kind == "mots" else {True: "car", False: "person"}
+    labels, person = ({9: 1, 2: 10}, 2) if kind == "mots" else ({9: "car", 2: "other"}, "person")
     seen = [(row.frame, track.id) for row in open_run(folder).rows() for track in row.tracks if track.outline]
     found = sorted((entry["frame"], entry["id"], entry["label"]) for entry in read_back[kind])
-    assert found == sorted((frame, track, labels[track == 9]) for frame, track in seen)
+    assert found == sorted((frame, track, labels.get(track, person)) for frame, track in seen)
     assert mean(entry["iou"] for entry in read_back[kind]) >= (0.95 if kind == "cvat" else 0.98)
 
 
