@@ -34,7 +34,8 @@ def score(clip: Sequence, *options: str) -> Scores:
     with tempfile.TemporaryDirectory() as scratch:
         folder, export = Path(scratch, "run"), Path(scratch, "export")
         run([*SNAKETRACK, "track", clip.video, "--no-video", "-o", folder, *options])
-        run([*SNAKETRACK, "export", folder, "--format", clip.format, "-o", export])
+        only = ["--only", "person"] if clip.format == "mot" else []  # masks are of all that moves
+        run([*SNAKETRACK, "export", folder, "--format", clip.format, *only, "-o", export])
         return clip.judge(export)
 
 

@@ -42,7 +42,7 @@ def subtracted_frames(folder: Path) -> Iterator[Subtracted]:
         boxes = truth[truth[:, 0] == frame, 2:6]
         about = np.unique(truth[np.abs(truth[:, 0] - frame) <= SETTLED, 1])
         if len(about) == len(boxes) and (gap := clearance(boxes, footage.size)) >= min(CLEARANCES):
-            yield Subtracted(tracker.workings.foreground.mask > 0, len(boxes), gap)
+            yield Subtracted(tracker.estimate.step.foreground.mask > 0, len(boxes), gap)
 
 
 def count_errors(frames: list[Subtracted], *presets: str) -> np.ndarray:

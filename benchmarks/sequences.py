@@ -1,6 +1,7 @@
 """Real sequences with truth, variants of them, and how a result is scored against one."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -14,6 +15,7 @@ from benchmarks.clips import transcode
 from benchmarks.data import data_folder, required
 from benchmarks.peers import in_peers
 from benchmarks.timing import run
+from tracker.arrays import Flags
 
 Scores: TypeAlias = dict[str, float]
 
@@ -61,7 +63,11 @@ class Sequence:
 
     def judge(self, result: Path) -> Scores:
         """Score an export: HOTA, MOTA, IDF1 and more for boxes, and F for masks."""
-        return self._judge_boxes(result) if self.format == "mot" else self._judge_masks(result)
+        if self.format == "mot":
+            return self._judge_boxes(result)
+        return self.judge_masks(
+            cv2.imread(str(path), cv2.IMREAD_UNCHANGED) > 0 for path in sorted(result.glob("*.png"))
+        )
 
     @property
     def _original(self) -> Path:
@@ -78,12 +84,11 @@ class Sequence:
         np.savetxt(truth, rows, fmt="%.10g", delimiter=",")
         return json.loads(run(in_peers("box_scores.py", truth, result)))
 
-    def _judge_masks(self, result: Path) -> Scores:
+    def judge_masks(self, masks: Iterable[Flags]) -> Scores:
         hits = claimed = objects = 0
         with av.open(self.folder / "truth.mkv") as container:
             frames = islice(container.decode(video=0), self.first, self.stop, self.step)
-            for frame, path in zip(frames, sorted(result.glob("*.png")), strict=True):
-                found = cv2.imread(str(path), cv2.IMREAD_UNCHANGED) > 0
+            for frame, found in zip(frames, masks, strict=True):
                 truth = cv2.resize(
                     frame.to_ndarray(), found.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT
                 )
