@@ -61,7 +61,7 @@ def _safely_told(arguments: Sequence[str]) -> Iterator[None]:
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="snaketrack")
 def main() -> None:
-    """Outline and follow everyone in a fixed camera's view, on a CPU, with no trained model."""
+    """Outline and follow everyone in a fixed camera's view, on a CPU, with nothing to download."""
     if isinstance(
         sys.stdout, TextIOWrapper
     ):  # a name that the terminal can't show must not fail a finished job

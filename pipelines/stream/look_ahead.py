@@ -19,7 +19,6 @@ def open_stream(
     pictures: Generator[Picture] | None,
     size: Size,
     settings: Settings,
-    keep_pictures: bool,
     stop: threading.Event,
     progress: Progress,
 ) -> Stream:
@@ -30,7 +29,7 @@ def open_stream(
             with closing(pictures):
                 wanted = takewhile(lambda _: not stop.is_set(), pictures)
                 opening = take_samples(((picture.time, picture.frame) for picture in wanted), settings)
-        stream = Stream(settings, size, online=pictures is None, keep_pictures=keep_pictures)
+        stream = Stream(settings, size, online=pictures is None, keep_pictures=False)
         stream.tracker.start_from(opening)
     del opening
     _return_free_memory()

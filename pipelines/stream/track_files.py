@@ -74,7 +74,7 @@ def track_files(
 
     def stream_from(start: float | None) -> Stream:
         ahead = None if options.online else up_to_gap(footage.pictures(start, options.end, skim=True))
-        return open_stream(ahead, footage.size, settings, False, stop, progress)
+        return open_stream(ahead, footage.size, settings, stop, progress)
 
     stream = stream_from(options.start)
     if stop.is_set():
