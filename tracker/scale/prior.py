@@ -19,7 +19,7 @@ MISFITS = 0.08
 """The share of people who are off the plane: children, the seated, whoever is on a stair."""
 RARE_BELOW, PER_HALVING = 0.7, 3.0
 """Someone too small to show detail loses this score for each halving below this share of the usual height."""
-LABEL_SHARE = 0.7
+LABEL_SHARE = 0.8
 """Of that loss, what the label takes too. A plain silhouette on a far slope should stay a person."""
 PRIOR_WEIGHT = 0.5
 """How many people's worth the broad prior has."""
