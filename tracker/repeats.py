@@ -24,9 +24,15 @@ class Repeats:
 
     def admit(self, picture: Picture, time: float) -> bool:
         """Whether the picture is new. If so, later ones are compared with it."""
-        if self._picture is not None and time - self._time < LONGEST:
-            change = cv2.absdiff(picture.luma[::2], self._picture.luma[::2])
-            if np.count_nonzero(change > RECODED) <= MOST_CHANGED and cv2.mean(change)[0] < NOISE:
-                return False
+        if self._picture is not None and time - self._time < LONGEST and _is_same(picture, self._picture):
+            return False
         self._picture, self._time = picture, time
         return True
+
+
+def _is_same(picture: Picture, other: Picture) -> bool:
+    for step in (16, 2):  # a few rows are enough to rule out most
+        change = cv2.absdiff(picture.luma[::step], other.luma[::step])
+        if np.count_nonzero(change > RECODED) > MOST_CHANGED:
+            return False
+    return cv2.mean(change)[0] < NOISE
