@@ -15,6 +15,8 @@ working_pixels: 340000
 lines: {}
 # Zones for entries, occupancy and dwell, as {NAME: [[x, y], [x, y], [x, y], ...]}.
 zones: {}
+# Four or more points of the ground, each as [x, y, X, Y]: pixels, then metres.
+ground: []
 
 # What differs from the empty scene, and how quickly that scene is relearned.
 background:
@@ -89,6 +91,11 @@ level_set:
 counting:
   # How far the feet must get past a line or a zone's border, as a fraction of the person's height.
   margin: 0.07
+
+# A detector finds people who never move. None is needed, and none is ever downloaded.
+detector:
+  # A YOLO model as Ultralytics exports it: an .onnx or .tflite file.
+  model: null
 
 # The annotated video.
 video:

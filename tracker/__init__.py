@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from tracker.lazy import offer
 
 if TYPE_CHECKING:
+    from tracker.detections import Detections as Detections
     from tracker.frame import Frame as Frame
     from tracker.hindsight.buffer import Hindsight as Hindsight
     from tracker.picture_results import Segmentation as Segmentation
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 else:  # numba is slow to import, and a program that only reads results doesn't need it
     __all__, __getattr__ = offer(
         __name__,
+        Detections="detections",
         Event="results",
         Frame="frame",
         Hindsight="hindsight.buffer",

@@ -11,6 +11,7 @@ from tracker.background.gaussian import Gaussians
 from tracker.background.samples import Opening, take_samples
 from tracker.background.subtraction import Background, first_guess
 from tracker.contours.cem import sweep
+from tracker.detections import Window
 from tracker.frame import Frame
 from tracker.health import Health
 from tracker.kernel import is_compiled
@@ -56,9 +57,9 @@ class Tracker:
         """What the stages made of the last new picture, at the working size."""
         self._repeats, self._health = Repeats(), Health()
         self._stages: Stages | None = None
-        self._time = self._clear_at = -math.inf
+        self._time = self._clear_at = self._planned_at = -math.inf
 
-    def update(self, image: Frame | Bytes, time: float) -> list[Track]:
+    def update(self, image: Frame | Bytes, time: float, detections: object = None) -> list[Track]:
         """The tracks in one frame, from back to front. `time` is in seconds, and must not go back."""
         if not (math.isfinite(time) and time >= self._time):
             raise ValueError(f"time must be a number that does not go back, but {time} follows {self._time}")
@@ -70,6 +71,16 @@ class Tracker:
         if self._repeats.admit(picture, time):
             self._track(picture, time, frame.damaged)
         return [sighting.track for sighting in self.sightings if sighting.is_reported]
+
+    def plan_look(self, time: float) -> Window | None:
+        """The part of the frame at `time` that a detector should search, if any.
+
+        Ask once for each frame, in order, up to half a second before that frame's `update`.
+        """
+        if self._stages is None or time - self._planned_at < 0.3:
+            return None
+        self._planned_at = time
+        return (0, 0, *self._stages.canvas.size)
 
     def _track(self, picture: Picture, time: float, is_damaged: bool) -> None:
         _, background, proposer, prior, contours, outliner = self.stages

@@ -2,9 +2,10 @@
 
 import msgspec
 
+from pipelines.config.detector import DetectorSettings
 from pipelines.config.live import LiveSettings
 from pipelines.config.video import VideoSettings
-from tracker.analytics.settings import CountingSettings, Lines, Zones
+from tracker.analytics.settings import CountingSettings, GroundPoint, Lines, Zones
 from tracker.contours.settings import SegmentSettings
 from tracker.settings import TrackerSettings
 
@@ -16,7 +17,10 @@ class Settings(TrackerSettings, frozen=True):
     """Counting lines, as {NAME: [[x, y], [x, y]]}."""
     zones: Zones = msgspec.field(default_factory=dict)
     """Zones for entries, occupancy and dwell, as {NAME: [[x, y], [x, y], [x, y], ...]}."""
+    ground: tuple[GroundPoint, ...] = ()
+    """Four or more points of the ground, each as [x, y, X, Y]: pixels, then metres."""
     counting: CountingSettings = CountingSettings()
+    detector: DetectorSettings = DetectorSettings()
     video: VideoSettings = VideoSettings()
     segment: SegmentSettings = SegmentSettings()
     live: LiveSettings = LiveSettings()

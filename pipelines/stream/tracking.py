@@ -10,6 +10,7 @@ from pipelines.config.settings import Settings
 from pipelines.footage.picture import Picture, Size
 from tracker.analytics.counts import Counts
 from tracker.analytics.labels import LabelVotes
+from tracker.detections import Detections
 from tracker.frame import Frame
 from tracker.picture import Canvas
 from tracker.results import Event, Moment
@@ -54,10 +55,12 @@ class Stream:
         """Do what can be done of `push` on any thread, and return its arguments."""
         return picture, self._canvas.fitted(picture.frame)
 
-    def push(self, picture: Picture, frame: Frame | None = None) -> list[Result]:
+    def push(
+        self, picture: Picture, frame: Frame | None = None, detections: Detections | None = None
+    ) -> list[Result]:
         """The results that are now final, in order. Online, that is this picture's."""
         self._waiting.append((picture.clock, picture if self._keep_pictures else None))
-        moments = self.hindsight.update(frame or picture.frame, picture.time)
+        moments = self.hindsight.update(frame or picture.frame, picture.time, detections)
         return [self._result(moment) for moment in moments]
 
     def finish(self) -> list[Result]:

@@ -9,6 +9,7 @@ from tracker.options import Options, Point, Share
 
 Lines: TypeAlias = dict[str, tuple[Point, Point]]
 Zones: TypeAlias = dict[str, tuple[Point, ...]]
+GroundPoint: TypeAlias = tuple[float, float, float, float]
 
 
 class CountingSettings(Options, frozen=True):

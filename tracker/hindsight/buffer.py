@@ -47,9 +47,9 @@ class Hindsight:
         self._last_seen: dict[Hashable, float] = {}
         self._now = self._published = -math.inf
 
-    def update(self, image: Frame | Bytes, time: float) -> list[Moment]:
+    def update(self, image: Frame | Bytes, time: float, detections: object = None) -> list[Moment]:
         """Track one frame, and return the moments now final: over time, one for each frame, in order."""
-        tracks = self._tracker.update(image, time)
+        tracks = self._tracker.update(image, time, detections)
         self._frames, self._now = self._frames + 1, float(time)
         if not self._lag:
             return [self._pass_on(tracks)]
