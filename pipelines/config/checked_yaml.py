@@ -14,7 +14,7 @@ import msgspec
 import yaml
 
 from tracker.analytics.settings import parse_lines, parse_zones
-from tracker.options import Options
+from tracker.options import Options, Polygon
 
 Changes: TypeAlias = dict[str, Any]
 """Checked values for some of the settings, nested as in the file."""
@@ -108,8 +108,18 @@ class _Checker:
         for key, value in entries:
             if key.value not in fields:
                 raise MistakeError(key.start_mark.line, self._unknown(key.value, path, fields))
-            changes[key.value] = self._value(value, fields[key.value], (*path, key.value))
+            if key.value == "exclude" and "exclude_names" in fields:
+                changes = self._excluded(value, fields[key.value]) | changes
+            else:
+                changes[key.value] = self._value(value, fields[key.value], (*path, key.value))
         return changes
+
+    def _excluded(self, node: yaml.Node, kind: Any) -> Changes:
+        """Excluded areas are listed or named. The tracker takes a list, so their names go beside it."""
+        if not isinstance(node, yaml.MappingNode):
+            return {"exclude": self._value(node, kind, ("exclude",)), "exclude_names": ()}
+        named = self._value(node, dict[str, Polygon], ("exclude",))
+        return {"exclude": tuple(named.values()), "exclude_names": tuple(named)}
 
     def _value(self, node: yaml.Node, kind: Any, path: tuple[str, ...]) -> Any:
         bare = _bare(kind)

@@ -17,6 +17,8 @@ class Settings(TrackerSettings, frozen=True):
     """Counting lines, as {NAME: [[x, y], [x, y]]}."""
     zones: Zones = msgspec.field(default_factory=dict)
     """Zones for entries, occupancy and dwell, as {NAME: [[x, y], [x, y], [x, y], ...]}."""
+    exclude_names: tuple[str, ...] = ()
+    """Filled in when `exclude` is written as {NAME: [[x, y], [x, y], [x, y], ...]}."""
     ground: tuple[GroundPoint, ...] = ()
     """Four or more points of the ground, each as [x, y, X, Y]: pixels, then metres."""
     counting: CountingSettings = CountingSettings()

@@ -22,7 +22,7 @@ from pipelines.formats.reader import Run
 from pipelines.formats.segment import Segment
 from tracker.options import Point
 
-_SCENE_KEYS = ("lines", "zones", "exclude")
+_SCENE_KEYS = ("lines", "zones", "exclude", "exclude_names")
 
 _HEADING = "# Written by `snaketrack review`. Pass it to `track` or `live` with --config.\n"
 
@@ -67,12 +67,23 @@ def save_scene(run: Run, scene: Changes) -> None:
     with editing(run.folder) as record:
         run.check_unchanged()
         settings = {**_read(run.folder), **scene}
+        if "exclude" in settings:
+            settings["exclude"] = excluded_by_name(settings)
+            settings.pop("exclude_names", None)
         text = yaml.dump(settings, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=110)
         with drafting(run.folder / SCENE_FILE) as draft:
             draft.write_text(_HEADING + text, encoding="utf-8")
             if (run.folder / SCENE_FILE).exists() and not record.owns(SCENE_FILE):
                 record.set_aside([SCENE_FILE], EARLIER_SCENES)
             record.put("review", {SCENE_FILE: draft})
+
+
+def excluded_by_name(scene: Changes) -> dict[str, Any]:
+    """The excluded areas. Those that were listed without names are numbered."""
+    areas, names = scene.get("exclude", ()), scene.get("exclude_names", ())
+    if len(set(names)) != len(areas):
+        names = [f"area {number + 1}" for number in range(len(areas))]
+    return dict(zip(dict.fromkeys(names), areas, strict=True))
 
 
 def _scene_in(settings: Changes) -> Changes:
@@ -83,6 +94,8 @@ def _scaled(shapes: Any, scale: Point) -> Any:
     """Any nest of points, named or listed."""
     if isinstance(shapes, dict):
         return {name: _scaled(shape, scale) for name, shape in shapes.items()}
+    if isinstance(shapes, str):
+        return shapes
     if shapes and isinstance(shapes[0], int | float):
         return shapes[0] * scale[0], shapes[1] * scale[1]
     return shapes and [_scaled(shape, scale) for shape in shapes]

@@ -15,8 +15,8 @@ from pipelines.formats.reader import Run
 from pipelines.formats.rows import StoredTrack
 from pipelines.formats.scene_file import save_scene, scene_of
 from pipelines.web.review.doubts import Doubt, find_doubts
-from pipelines.web.review.shapes import Shape, scene_from, shapes_of
 from pipelines.web.review.trails import Trail, trails_of
+from pipelines.web.shapes import Shape, scene_from, shapes_of
 from tracker.arrays import Floats
 from tracker.results import Track
 

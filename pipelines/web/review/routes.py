@@ -11,8 +11,8 @@ from pipelines.errors import Failure, explain
 from pipelines.formats.corrections import Correction
 from pipelines.web.review.desk import Desk
 from pipelines.web.review.pictures import Pictures
-from pipelines.web.review.shapes import Shape
 from pipelines.web.server import page
+from pipelines.web.shapes import Shape
 
 MOST_DOUBTS = 2000
 RUN_HEADER = "Snaketrack-Run"

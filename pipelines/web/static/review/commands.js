@@ -5,7 +5,7 @@ import { merge, remove, split, swap } from "./corrections.js";
 import { byId, html, say } from "./dom.js";
 import { nextDoubt, previousDoubt, replayDoubt } from "./doubts.js";
 import { seek, step, togglePlay } from "./player.js";
-import { chooseTool, finishShape } from "./scene.js";
+import { editor } from "./scene.js";
 import { resetZoom } from "./stage.js";
 import { select, state, update, watch } from "./state.js";
 import { zoomTimeline } from "./timeline.js";
@@ -70,14 +70,14 @@ const COMMANDS = {
     when: () => state.past.length + state.corrections.length > 0,
   },
   redo: { key: "Ctrl+Y", does: "Redo", run: () => inTurn(redo), when: () => state.future.length > 0 },
-  line: { key: "1", does: "Draw a counting line", run: () => chooseTool("line") },
-  zone: { key: "2", does: "Draw a zone", run: () => chooseTool("zone") },
-  exclude: { key: "3", does: "Draw an area to leave out of later runs", run: () => chooseTool("exclude") },
-  finish: { key: "Enter", does: "Finish the zone or area", run: finishShape, when: () => state.tool },
+  line: { key: "1", does: "Draw a counting line", run: () => editor.choose("line") },
+  zone: { key: "2", does: "Draw a zone", run: () => editor.choose("zone") },
+  exclude: { key: "3", does: "Draw an area to leave out of later runs", run: () => editor.choose("exclude") },
+  finish: { key: "Enter", does: "Finish the zone or area", run: () => editor.finish(), when: () => state.tool },
   cancel: {
     key: "Esc",
     does: "Stop drawing, or select nothing",
-    run: () => (state.tool ? chooseTool(null) : update({ selected: [] })),
+    run: () => (state.tool ? editor.choose(null) : update({ selected: [] })),
   },
   bare: { key: "O", does: "Hide or show the outlines", run: () => byId("stage").classList.toggle("bare") },
   fit: { key: "0", does: "Show the whole picture", run: resetZoom },

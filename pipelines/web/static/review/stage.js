@@ -10,15 +10,8 @@ const MAX_ZOOM = 12;
 let zoom = 1;
 let corner = [0, 0]; // of the picture, in pixels of the stage
 
-/** Where a pointer event falls, in pixels of the source. */
-export function pointAt(event) {
-  const { left, top, width, height } = sheet.getBoundingClientRect();
-  const shares = [(event.clientX - left) / width, (event.clientY - top) / height];
-  return shares.map((share, axis) => Math.round(Math.max(0, Math.min(1, share)) * state.run.size[axis]));
-}
-
 /** How many pixels of the screen one pixel of the source takes. */
-export function scale() {
+function scale() {
   const [width, height] = state.run.size;
   return zoom * Math.min(stage.clientWidth / width, stage.clientHeight / height);
 }
@@ -77,7 +70,7 @@ function trackAt(event) {
 }
 
 stage.addEventListener("pointerdown", (event) => {
-  if (state.tool || event.button || event.target.closest("#handles")) return;
+  if (event.button) return;
   const [left, top] = corner;
   const id = trackAt(event);
   const pan = (moved) => {

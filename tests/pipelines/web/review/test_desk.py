@@ -5,7 +5,7 @@ from pipelines.errors import Failure
 from pipelines.formats.corrections import Split
 from pipelines.formats.reader import open_run
 from pipelines.web.review.desk import Desk
-from pipelines.web.review.shapes import Shape
+from pipelines.web.shapes import Shape
 from tests.pipelines.web.review.staged import stage, stage_live, walk
 
 ENDS = ((10, 20), (30.5, 40))
@@ -19,7 +19,7 @@ def desk(tmp_path):
 
 @pytest.mark.parametrize("name", ["door", "no", "12", "1e3", "<<", "a: b # c", "вход 门", "<b>&'\""])
 def test_a_drawn_scene_is_a_settings_file(desk, tmp_path, name):
-    drawn = [Shape("line", name, ENDS), Shape("zone", name, CORNERS), Shape("exclude", "", CORNERS)]
+    drawn = [Shape("line", name, ENDS), Shape("zone", name, CORNERS), Shape("exclude", name, CORNERS)]
     assert desk.reshape(desk.shapes(), drawn) == drawn
     settings = load_settings(tmp_path / "scene.yaml")
     assert (settings.lines, settings.zones, settings.exclude) == ({name: ENDS}, {name: CORNERS}, (CORNERS,))
@@ -48,7 +48,7 @@ def test_what_else_was_written_in_the_file_is_kept(desk, tmp_path):
         ([Shape("line", "", ENDS)], "needs a name"),
         ([Shape("line", "a", ((1, 1), (1, 1)))], "same point"),
         ([Shape("zone", "a", ENDS)], "three points"),
-        ([Shape("exclude", "", ((0, 0), (1, 1), (2, 2)))], "enclose"),
+        ([Shape("exclude", "tree", ((0, 0), (1, 1), (2, 2)))], "enclose"),
         ([Shape("line", str(number), ENDS) for number in range(201)], "200 shapes"),
     ],
 )

@@ -176,7 +176,7 @@ def test_areas_are_drawn_reshaped_and_undone_on_a_live_segment(page, tmp_path):
         page.mouse.move(*on_screen(page, 250, 300))
         page.mouse.up()
         expect(page.locator("#message")).to_contain_text("Saved: Reshape")
-        page.get_by_label("Remove an excluded area").click()
+        page.get_by_label("Remove the excluded area").click()
         press(page, "Control+z", "Undone: Remove")
     settings = load_settings(segment / "scene.yaml")
     assert np.allclose(settings.zones["zone 1"], [(100, 100), (200, 100), (250, 300)], atol=1)
