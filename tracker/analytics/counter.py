@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from heapq import heapreplace
-from typing import TypeAlias, cast
+from typing import TypeAlias
 
 from tracker.analytics.counts import Counts, Way
+from tracker.analytics.endings import EDGE_PATIENCE, Reason, Stillness, is_at_edge
 from tracker.analytics.geometry import Direction, Line, Zone
 from tracker.analytics.settings import CountingSettings, Lines, Zones, parse_lines, parse_zones
 from tracker.analytics.watches import LineWatch, Watch, ZoneWatch
@@ -29,6 +30,8 @@ class _Walker:
     seen: float
     agenda: list[tuple[float, int, Watch]]
     """A heap, by the reading of `walked` after which each watch needs its next look."""
+    stillness: Stillness
+    height: float = 0.0
     walked: float = 0.0
     entered: dict[Zone, float] = field(default_factory=dict)
     crossings: defaultdict[Way, int] = field(default_factory=lambda: defaultdict(int))
@@ -45,7 +48,9 @@ class Counter:
     def __init__(
         self, lines: Lines, zones: Zones, size: tuple[int, int], settings: CountingSettings | None = None
     ) -> None:
-        self.lines = [Line(name, ends) for name, ends in parse_lines(lines).items()]
+        settings = settings or CountingSettings()
+        self.size = size
+        self.lines = [Line(n, ends, settings.directions.get(n)) for n, ends in parse_lines(lines).items()]
         self.zones = [Zone(name, corners) for name, corners in parse_zones(zones).items()]
         outside = [f"line '{line.name}'" for line in self.lines if line.anchor(size) is None]
         outside += [f"zone '{zone.name}'" for zone in self.zones if zone.anchor(size) is None]
@@ -56,7 +61,7 @@ class Counter:
             entries={zone.name: 0 for zone in self.zones},
             occupancy={zone.name: 0 for zone in self.zones},
         )
-        self.margin = (settings or CountingSettings()).margin
+        self.margin = settings.margin
         self._walkers: dict[int, _Walker] = {}
         self._time = 0.0
 
@@ -79,12 +84,13 @@ class Counter:
             if label != walker.label:
                 self._relabel(walker, label)
             walker.walked += math.dist(walker.feet, feet)
-            walker.seen = time
+            walker.seen, walker.height = time, height
+            walker.stillness.note(time, feet, height)
             events += self._look(walker, feet, self.margin * height)
             walker.feet = feet
             present += 1
         if present < len(self._walkers):
-            events += self._forget([id for id, gone in self._walkers.items() if time - gone.seen > PATIENCE])
+            events += self._miss()
         return events
 
     def end(self, events: Iterable[Event]) -> list[Event]:
@@ -93,12 +99,12 @@ class Counter:
         for details in (event.details for event in events if event.kind == "track_ended"):
             if walker := self._walkers.get(int(details["track"])):
                 self._relabel(walker, str(details.get("label", walker.label)))
-                exits += self._forget([walker.id])
+                exits += self._forget(walker, self._why_gone(walker))
         return exits
 
     def finish(self) -> list[Event]:
         """End the visits that are still open. The counts are kept, and counting may go on."""
-        return self._forget(list(self._walkers))
+        return [exit for walker in list(self._walkers.values()) for exit in self._forget(walker, "stopped")]
 
     def watches(self) -> list[Watch]:
         """One for each line and zone, for a track that is new."""
@@ -106,7 +112,7 @@ class Counter:
 
     def _meet(self, id: int, label: str, feet: Point) -> _Walker:
         agenda = [(-1.0, order, watch) for order, watch in enumerate(self.watches())]
-        self._walkers[id] = _Walker(id, label, feet, self._time, agenda)
+        self._walkers[id] = _Walker(id, label, feet, self._time, agenda, Stillness(self._time, feet))
         return self._walkers[id]
 
     def _relabel(self, walker: _Walker, label: str) -> None:
@@ -123,18 +129,44 @@ class Counter:
             change, slack = watch.look(walker.feet, feet, margin)
             heapreplace(walker.agenda, (walker.walked + slack, order, watch))
             if change and isinstance(watch, LineWatch):
-                yield self._cross(walker, watch.line, cast(Direction, change))
+                yield self._cross(walker, watch.line, change)
             elif change and isinstance(watch, ZoneWatch):
-                yield self._enter(walker, watch.zone) if watch.inside else self._leave(walker, watch.zone)
+                zone = watch.zone
+                yield self._enter(walker, zone) if watch.inside else self._leave(walker, zone, "walked")
 
-    def _forget(self, ids: Iterable[int]) -> list[Event]:
-        gone = [self._walkers.pop(id) for id in ids if id in self._walkers]
-        return [self._leave(walker, zone) for walker in gone for zone in list(walker.entered)]
+    def _miss(self) -> Iterator[Event]:
+        """A track ends only once it can't come back, which is long after someone has left the picture."""
+        for walker in list(self._walkers.values()):
+            missing = self._time - walker.seen
+            if missing > PATIENCE:
+                yield from self._forget(walker, self._why_gone(walker))
+            elif walker.entered and missing > EDGE_PATIENCE and self._is_at_edge(walker):
+                yield from self._leave_all(walker, self._why_gone(walker))
+                walker.agenda = sorted(
+                    (-1.0, order, ZoneWatch(watch.zone) if isinstance(watch, ZoneWatch) else watch)
+                    for _, order, watch in walker.agenda
+                )
+
+    def _is_at_edge(self, walker: _Walker) -> bool:
+        return is_at_edge(walker.feet, walker.height, self.size)
+
+    def _why_gone(self, walker: _Walker) -> Reason:
+        if walker.stillness.has_lasted(walker.seen):
+            return "still"
+        return "edge" if self._is_at_edge(walker) else "lost"
+
+    def _forget(self, walker: _Walker, reason: Reason) -> list[Event]:
+        del self._walkers[walker.id]
+        return self._leave_all(walker, reason)
+
+    def _leave_all(self, walker: _Walker, reason: Reason) -> list[Event]:
+        return [self._leave(walker, zone, reason) for zone in list(walker.entered)]
 
     def _cross(self, walker: _Walker, line: Line, direction: Direction) -> Event:
         walker.crossings[line.name, direction] += 1
         self.counts = self.counts.added(walker.label, crossings={(line.name, direction): 1})
-        return self._event("line_crossed", walker, line=line.name, direction=direction)
+        named = {} if line.directions == line.headings else {"heading": line.heading_of(direction)}
+        return self._event("line_crossed", walker, line=line.name, direction=direction, **named)
 
     def _enter(self, walker: _Walker, zone: Zone) -> Event:
         walker.entered[zone] = self._time
@@ -142,10 +174,12 @@ class Counter:
         self.counts = self.counts.added(walker.label, entries={zone.name: 1}, inside=[zone.name])
         return self._event("zone_entered", walker, zone=zone.name, occupancy=self.counts.occupancy[zone.name])
 
-    def _leave(self, walker: _Walker, zone: Zone) -> Event:
+    def _leave(self, walker: _Walker, zone: Zone, reason: Reason) -> Event:
         self.counts = self.counts.added(walker.label, -1, inside=[zone.name])
         occupancy, dwell = self.counts.occupancy[zone.name], round(walker.seen - walker.entered.pop(zone), 3)
-        return self._event("zone_left", walker, zone=zone.name, occupancy=occupancy, dwell=dwell)
+        return self._event(
+            "zone_left", walker, zone=zone.name, occupancy=occupancy, dwell=dwell, reason=reason
+        )
 
     def _event(self, kind: str, walker: _Walker, **details: str | int | float) -> Event:
         return Event(kind, self._time, {**details, "track": walker.id, "label": walker.label})

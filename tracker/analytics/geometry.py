@@ -1,22 +1,29 @@
 """Lines and zones as things to stand on one side of."""
 
 import math
-from collections.abc import Iterable
-from typing import Literal, TypeAlias
+from collections.abc import Iterable, Mapping
+from typing import TypeAlias
 
 import cv2
 import numpy as np
 
-from tracker.analytics.settings import enclosed_area
+from tracker.analytics.settings import Heading, enclosed_area
 from tracker.options import Point
 
-Direction: TypeAlias = Literal["right", "left", "down", "up"]
+Direction: TypeAlias = str
+"""A way across a line: its name if it was given one, and else its heading."""
+
+_STEPS: dict[str, Point] = {"right": (1, 0), "left": (-1, 0), "down": (0, 1), "up": (0, -1)}
+_GLANCING = 0.2
+"""The sine of the least angle at which a heading still leads across a line."""
 
 
 class Line:
-    """A counting line. Its directions are named as they look in the picture, whichever end comes first."""
+    """A counting line. Its headings are as they look in the picture, whichever end comes first."""
 
-    def __init__(self, name: str, ends: tuple[Point, Point]) -> None:
+    def __init__(
+        self, name: str, ends: tuple[Point, Point], names: Mapping[Heading, str] | None = None
+    ) -> None:
         self.name = name
         self.ends = ends
         (x0, y0), (x1, y1) = ends
@@ -26,8 +33,19 @@ class Line:
         upright = abs(across_x) >= abs(across_y)
         sign = math.copysign(1, across_x if upright else across_y)
         self.normal = sign * across_x, sign * across_y
-        self.directions: tuple[Direction, Direction] = ("right", "left") if upright else ("down", "up")
+        self.headings: tuple[Heading, Heading] = ("right", "left") if upright else ("down", "up")
         """Along the normal, and against it."""
+        named = {self._way_of(heading): text.strip() for heading, text in (names or {}).items()}
+        self.directions = named.get(0) or self.headings[0], named.get(1) or self.headings[1]
+        if self.directions[0] == self.directions[1]:
+            raise ValueError(f"both directions of line '{name}' are called '{self.directions[0]}'")
+
+    def direction_of(self, word: str) -> Direction:
+        """The direction that a name or a heading stands for. A ValueError says if it is neither."""
+        return word if word in self.directions else self.directions[self._way_of(word)]
+
+    def heading_of(self, direction: Direction) -> Heading:
+        return self.headings[self.directions.index(direction)]
 
     def offset(self, x: float, y: float) -> float:
         """The distance from the endless line, positive on the side that the normal points to."""
@@ -43,6 +61,14 @@ class Line:
     def anchor(self, size: tuple[int, int]) -> Point | None:
         """The highest point that a picture of this size shows, where a name can go. None if it shows none."""
         return _highest_shown([self.ends], size)
+
+    def _way_of(self, heading: str) -> int:
+        """A slanted line takes all four headings, so its names survive when it is turned a little."""
+        x, y = _STEPS.get(heading, (0, 0))
+        across = x * self.normal[0] + y * self.normal[1]
+        if abs(across) < _GLANCING:
+            raise ValueError(f"line '{self.name}' is crossed {' and '.join(self.headings)}, not '{heading}'")
+        return int(across < 0)
 
 
 class Zone:

@@ -1,7 +1,7 @@
 """The lines and zones of a scene, and how firmly they must be crossed."""
 
 from collections.abc import Mapping
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import msgspec
 
@@ -10,6 +10,7 @@ from tracker.options import Options, Point, Share
 Lines: TypeAlias = dict[str, tuple[Point, Point]]
 Zones: TypeAlias = dict[str, tuple[Point, ...]]
 GroundPoint: TypeAlias = tuple[float, float, float, float]
+Heading: TypeAlias = Literal["right", "left", "down", "up"]
 
 
 class CountingSettings(Options, frozen=True):
@@ -17,6 +18,8 @@ class CountingSettings(Options, frozen=True):
 
     margin: Share = 0.07
     """How far the feet must get past a line or a zone's border, as a fraction of the person's height."""
+    directions: dict[str, dict[Heading, str]] = msgspec.field(default_factory=dict)
+    """Names for the ways across lines, as {LINE: {right: in, left: out}}. A flat line has down and up."""
 
 
 def parse_lines(written: object) -> Lines:

@@ -8,7 +8,7 @@ someone who is d pixels from a border needs no look until they have walked d pix
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -16,7 +16,8 @@ from tracker.analytics.geometry import Direction, Line, Zone
 from tracker.arrays import Floats
 from tracker.options import Point
 
-Change: TypeAlias = Direction | Literal["entry", "exit"]
+Change: TypeAlias = Direction
+"""Or, of a zone, `entry` or `exit`."""
 
 
 @dataclass(slots=True)

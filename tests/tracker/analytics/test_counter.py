@@ -96,7 +96,9 @@ def test_a_track_that_ends_in_a_zone_leaves_it():
     before = counter.counts
     *_, exit = counter.update(Moment(4.0, (), (Event("track_ended", 4.0, {"track": 1}),))).events
     assert exit == Event(
-        "zone_left", 4.0, {"zone": "till", "track": 1, "label": "person", "occupancy": 0, "dwell": 3.0}
+        "zone_left",
+        4.0,
+        {"zone": "till", "track": 1, "label": "person", "occupancy": 0, "dwell": 3.0, "reason": "lost"},
     )
     assert before.occupancy == {"till": 1}
 
@@ -188,3 +190,40 @@ def test_lines_and_zones_may_reach_past_the_edge():
     counter = Counter({1: [[200, -50], [200, 900]]}, everything, SIZE)
     follow(counter, straight((150, 150), (250, 150)))
     assert (counter.counts.crossings["1"]["right"], counter.counts.entries["all"]) == (1, 1)
+
+
+@pytest.mark.parametrize("names", [{"right": "in", "left": "out"}, {"up": "in", "down": "out"}])
+def test_directions_can_be_named_by_any_heading_that_crosses_the_line(names):
+    settings = CountingSettings(directions={"door": names, "gone": {"up": "in"}})
+    counter = Counter({"door": ((180, 100), (220, 200))}, {}, SIZE, settings)
+    (event,) = follow(counter, straight((150, 150), (250, 150)))
+    assert (event.details["direction"], event.details["heading"]) == ("in", "right")
+    assert counter.counts.crossings == {"door": {"in": 1, "out": 0}}
+    assert [counter.lines[0].direction_of(word) for word in ("left", "out")] == ["out", "out"]
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [({"up": "in"}, "'door' is crossed right and left, not 'up'"), ({"left": "right"}, "both directions")],
+)
+def test_names_that_fit_no_direction_are_refused(names, message):
+    with pytest.raises(ValueError, match=message):
+        Counter(DOOR, {}, SIZE, CountingSettings(directions={"door": names}))
+
+
+def test_whoever_walks_out_of_the_picture_leaves_its_zones_at_once():
+    counter = Counter({}, {"side": ((300, 0), (400, 0), (400, 300), (300, 300))}, SIZE)
+    follow(counter, straight((250, 150), (395, 150), steps=31))
+    assert counter.advance(3.3, []) == []
+    (exit,) = counter.advance(3.6, [])
+    assert (exit.details["reason"], counter.counts.occupancy) == ("edge", {"side": 0})
+    assert [event.kind for event in counter.advance(5, [(1, 390, 150, 100, "person")])] == ["zone_entered"]
+    assert [event.details["reason"] for event in counter.finish()] == ["stopped"]
+
+
+def test_whoever_stays_until_they_are_part_of_the_scene_is_not_said_to_have_walked_out():
+    counter = Counter({}, TILL, SIZE)
+    follow(counter, straight((50, 150), (150, 150)) + [(150, 150), (153, 151)] * 1500)
+    (exit,) = counter.end([Event("track_ended", 310, {"track": 1})])
+    assert exit.details["reason"] == "still"
+    assert follow(counter, straight((150, 150), (250, 150)))[-1].details["reason"] == "walked"
