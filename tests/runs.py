@@ -10,6 +10,8 @@ from tracker.results import Moment, Track
 
 SIZE = (64, 48)
 NOON = datetime(2026, 6, 1, 12, tzinfo=UTC)
+GROUND = {"ground": [[0, 0, 0, 0], [60, 0, 6, 0], [60, 40, 6, 4], [0, 40, 0, 4]]}
+"""Ten pixels to the metre."""
 
 
 def rectangle(left, top, width, height):

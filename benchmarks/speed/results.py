@@ -7,6 +7,8 @@ from benchmarks.speed.workbench import Clip, Workbench
 from benchmarks.tables import table
 from pipelines.formats.exports import FORMATS
 
+ANY_GROUND = [[0, 0, 0, 0], [500, 0, 10, 0], [500, 500, 10, 10], [0, 500, 0, 10]]
+
 
 def results(bench: Workbench) -> str:
     """Each export, `report` and `render`, on a short run, a long one and a crowded one."""
@@ -25,6 +27,7 @@ def results(bench: Workbench) -> str:
             if command == "report"
             else ["-o", folder.with_name("out.mp4" if command == "render" else "out")]
         )
+        output += ["--set", f"ground={ANY_GROUND}"] if "pedpy" in command else []
         spent = bench.snaketrack(*command.split(), folder, *output)
         shutil.rmtree(folder.parent)
         return f"{spent.seconds:.1f} s, {spent.megabytes:.0f} MB"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from pipelines.commands.options import PATH, overwrite_option, quiet_option, source_option
+from pipelines.commands.options import PATH, overwrite_option, quiet_option, settings_options, source_option
 from pipelines.errors import Misuse
 from pipelines.formats.exports import DEFAULT_LABEL, DEFAULT_MEAN_IOU, FORMATS
 
@@ -41,6 +41,7 @@ FRAME = click.IntRange(min=0)
     help="cvat: the least mean IoU of interpolated shapes with their outlines. More takes more keyframes.",
 )
 @source_option
+@settings_options
 @overwrite_option
 @quiet_option
 def export(
@@ -55,6 +56,8 @@ def export(
     images: bool | None,
     mean_iou: float,
     moved_to: tuple[Path, ...],
+    configs: tuple[str, ...],
+    overrides: tuple[str, ...],
     overwrite: bool,
     quiet: bool,
 ) -> None:
@@ -64,21 +67,28 @@ def export(
     mot    MOTChallenge boxes          coco  COCO instances, and images
     mots   MOTS masks                  cvat  CVAT for video 1.1, with sparse keyframes
     csv    a row per track and frame   yolo  YOLO polygons, images and data.yaml
-    masks  a 16-bit PNG per frame
+    masks  a 16-bit PNG per frame      pedpy people's paths in metres
+
+    csv and pedpy take `ground` from the run, from its last report, or from --config and --set.
     """
     from pipelines.formats.corrections import checked_label
     from pipelines.formats.exports.destination import destination_at
     from pipelines.formats.exports.selection import Selection, pick_frames
     from pipelines.formats.reader import open_run
+    from pipelines.formats.survey_settings import Given
     from pipelines.stream.phrases import plural
 
     if last is not None and last < first:
         raise Misuse(f"--last {last} comes before --first {first}")
     if images and format_name not in ("coco", "cvat", "yolo"):
         raise Misuse(f"--images goes with coco, cvat and yolo: {format_name} has none")
-    run = open_run(folder)
+    if (configs or overrides) and format_name not in ("csv", "pedpy"):
+        raise Misuse(f"--config and --set give the ground to csv and pedpy: {format_name} has no metres")
+    if format_name == "pedpy":  # it has no labels, and takes every path for a pedestrian's
+        only = only or (DEFAULT_LABEL,)
+    run, given = open_run(folder), Given(configs, overrides)
     frames = pick_frames(run, first, last, stride)
-    selection = Selection(run, frames, checked_label(label), images, moved_to, mean_iou, quiet, only)
+    selection = Selection(run, frames, checked_label(label), images, moved_to, mean_iou, quiet, only, given)
     exporter = import_module(f"pipelines.formats.exports.{format_name}")
     with destination_at(output, format_name, exporter.files(selection), selection, overwrite) as destination:
         exporter.write(selection, destination)

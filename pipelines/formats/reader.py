@@ -6,6 +6,7 @@ for row in run.rows():
         print(row.frame, track.id, track.box, track.label)
 """
 
+import dataclasses
 import hashlib
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from datetime import datetime
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -39,11 +40,15 @@ from pipelines.formats.labels import deciding_places
 from pipelines.formats.layout import MANIFEST, named_start, segment_folders
 from pipelines.formats.manifest import Manifest
 from pipelines.formats.ownership import editing
+from pipelines.formats.parts import divide
 from pipelines.formats.rows import Row
 from pipelines.formats.segment import Segment, given_name, open_segments
 from tracker.analytics.labels import PERSON
 from tracker.arrays import Bytes, Flags, Floats, Indices, Plane
 from tracker.results import Event
+
+if TYPE_CHECKING:
+    import pandas
 
 SPARE_IDS = 1_000_000_000
 """Where the tracker may still hand out ids, splits take theirs from above this."""
@@ -94,16 +99,19 @@ class Boxes:
 class Run:
     """The frames that were stored when it was opened. Those of a live folder are numbered through."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(
+        self, folder: Path, segments: list[Segment] | None = None, corrections: list[Correction] | None = None
+    ) -> None:
+        """`segments` and `corrections` are for `parts`."""
         self.folder = folder
-        self.segments = open_segments(folder)
+        self.segments = segments or open_segments(folder)
         self.manifest = self.segments[0].manifest
         """In a live folder, that of the oldest segment."""
         self.size = self.segments[-1].manifest.size
         """In a live folder, that of the newest segment."""
         self.frame_count = sum(segment.frame_count for segment in self.segments)
         self.finished = all(segment.manifest.finished for segment in self.segments)
-        self.corrections = load_corrections(folder)
+        self.corrections = load_corrections(folder) if corrections is None else corrections
         self._inner = [segment for segment in self.segments if segment.folder != folder]
         self._inner_corrections = [load_corrections(segment.folder) for segment in self._inner]
         self._misfits: list[str] = []
@@ -180,6 +188,13 @@ class Run:
         """A track's one label: that given in review, or else the one that it had in most frames."""
         return self.labels.get(track, PERSON)
 
+    def votes_of(self, track: int) -> dict[str, int]:
+        """The frames in which the tracker gave a track each label, with its latest label last."""
+        ids = self._identities.ids if self._is_corrected else self._stored.id
+        latest_first = np.flatnonzero(ids == track)[::-1]
+        _, latest, frames = np.unique(self._columns["label"][latest_first], True, return_counts=True)
+        return {self._label_at(int(latest_first[latest[n]])): int(frames[n]) for n in np.argsort(-latest)}
+
     def only_people(self, boxes: Boxes) -> Boxes:
         others = [track for track, label in self.labels.items() if label != PERSON]
         return boxes[~np.isin(boxes.id, others)] if others else boxes
@@ -209,6 +224,26 @@ class Run:
         stored, ids = self._stored, self._identities.ids.copy()
         boxes = Boxes(stored.frame, ids, stored.box, stored.confidence, stored.state)
         return boxes[ids != DELETED] if DELETED in ids else boxes
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """The rows of the `csv` export: one for each track in each frame. It needs the extra `pandas`."""
+        from pipelines.formats.exports.data_frame import data_frame
+
+        return data_frame(self)
+
+    def parts(self, among: range | None = None) -> Iterator["Run"]:
+        """A live folder as runs of a segment or a few, to read one after another in little memory.
+
+        Each has the corrections that concern it, and numbers its frames from 0. Ids and times are this run's.
+        Given the places of some segments, only the parts that hold any of them are made.
+        """
+        if not self._inner:
+            yield self
+            return
+        ids = (np.unique(self._part([segment], []).boxes().id) for segment in self.segments)
+        for places, corrections in divide(self.segments, ids, self.corrections):
+            if among is None or (places.start < among.stop and among.start < places.stop):
+                yield self._part(self.segments[places.start : places.stop], corrections)
 
     def at_one_size(self, boxes: Boxes) -> Boxes:
         """The boxes in pixels of `size`, even those from a camera's segments of another."""
@@ -270,6 +305,11 @@ class Run:
         earlier = sum(part.frame_count for part in self.segments if part.began < began)
         is_kept = any(part.began == began for part in self.segments)
         return replace(correction, frame=earlier + correction.frame * is_kept, segment=None, began=None)
+
+    def _part(self, segments: list[Segment], corrections: list[Correction]) -> "Run":
+        first = segments[0].first_frame
+        renumbered = [dataclasses.replace(one, first_frame=one.first_frame - first) for one in segments]
+        return Run(self.folder, renumbered, corrections)
 
     def _start_of(self, name: str) -> float:
         """Of the segment that has or had this name, even if it has expired."""

@@ -19,7 +19,7 @@ from pipelines.formats.scene_file import save_scene
 from pipelines.formats.writer import RunWriter
 from tests.clips import numbered, write_clip
 from tests.commands import GATE, contents, snaketrack, table
-from tests.runs import SIZE, block, write_run
+from tests.runs import GROUND, SIZE, block, write_run
 
 FRAMES = [[block(1)], [block(1, left=2)]]
 DRAWN = {"lines": {"drawn": ((10.0, 0.0), (10.0, 40.0))}}
@@ -268,6 +268,16 @@ COMMANDS = {
     "segment": ("segment", "dot.png", "-o", "out"),
     **{kind: ("export", "run", "--format", kind, "-o", "out") for kind in ("masks", "coco", "cvat", "yolo")},
     **{f"{kind} file": ("export", "run", "--format", kind, "-o", "out/people.json") for kind in FORMATS},
+    "pedpy file": (
+        "export",
+        "run",
+        "--format",
+        "pedpy",
+        "--set",
+        f"ground={GROUND['ground']}",
+        "-o",
+        "out/people.json",
+    ),
     "live": ("live", "a.mp4", "-o", "out", "--no-preview", "--set", "live.keep_days=1e-9"),
 }
 LIKELY_NAMES = [

@@ -9,10 +9,13 @@ import numpy as np
 
 from pipelines.errors import Failure
 from pipelines.formats.exports import DEFAULT_LABEL, DEFAULT_MEAN_IOU
+from pipelines.formats.exports.metres import measure
 from pipelines.formats.reader import Boxes, Run
 from pipelines.formats.rows import Row
+from pipelines.formats.survey_settings import Given
 from pipelines.runtime.progress import Progress
 from tracker.analytics.labels import PERSON, in_order
+from tracker.arrays import Floats, Indices
 from tracker.results import LABELS
 
 
@@ -35,6 +38,8 @@ class Selection:
     quiet: bool = True
     only: Sequence[str] = ()
     """The labels to export, as the run or as the export has them. With none, all are."""
+    given: Given = field(default_factory=Given)
+    """The settings that may give the `ground`."""
     notes: list[str] = field(default_factory=list)
     """What the export has to tell the user."""
 
@@ -57,11 +62,13 @@ class Selection:
 
     @cached_property
     def boxes(self) -> Boxes:
-        boxes, frames = self.run.boxes(), self.frames
-        boxes = boxes[slice(*np.searchsorted(boxes.frame, [frames.start, frames.stop]))]
-        if self.only:
-            boxes = boxes[np.isin(boxes.id, list(filter(self._is_chosen, np.unique(boxes.id).tolist())))]
-        return boxes if frames.step == 1 else boxes[(boxes.frame - frames.start) % frames.step == 0]
+        return self.run.boxes()[self._places]
+
+    @cached_property
+    def metres(self) -> Floats | None:
+        """X, Y and the speed of each of `boxes`. Speeds are from every frame, even those left out."""
+        metres = measure(self.run, self.given.after_report(self.run.folder))
+        return None if metres is None else metres[self._places]
 
     def box_batches(self, length: int = 10_000) -> Iterator[Boxes]:
         """The boxes in pieces that are cheap to turn into Python's numbers."""
@@ -115,6 +122,18 @@ class Selection:
 
     def label_of(self, track: int) -> str:
         return self.run.labels.get(track, self.label)
+
+    @cached_property
+    def _places(self) -> slice | Indices:
+        """Of the chosen boxes among the run's."""
+        boxes, frames = self.run.boxes(), self.frames
+        within = slice(*np.searchsorted(boxes.frame, [frames.start, frames.stop]))
+        if not self.only and frames.step == 1:
+            return within
+        boxes = boxes[within]
+        is_chosen = np.isin(boxes.id, list(filter(self._is_chosen, np.unique(boxes.id).tolist())))
+        places: Indices = np.flatnonzero(is_chosen & ((boxes.frame - frames.start) % frames.step == 0))
+        return places + int(within.start)
 
     def _is_chosen(self, track: int) -> bool:
         return not self.only or self.run.label_of(track) in self.only or self.label_of(track) in self.only

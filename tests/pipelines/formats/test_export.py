@@ -16,7 +16,7 @@ from pipelines.formats.exports import FORMATS
 from pipelines.formats.manifest import Source
 from pipelines.formats.reader import open_run
 from tests.commands import contents
-from tests.runs import NOON, block, write_run, write_segment
+from tests.runs import GROUND, NOON, block, write_run, write_segment
 
 WALK = [[block(1, left=frame), block(2, left=8)] for frame in range(6)]
 
@@ -27,7 +27,7 @@ def export(folder, kind, output, *options):
 
 @pytest.fixture
 def run(tmp_path):
-    return write_run(tmp_path / "run", WALK, start_clock=NOON)
+    return write_run(tmp_path / "run", WALK, start_clock=NOON, settings=GROUND)
 
 
 def test_mot_counts_from_1_and_keeps_frame_numbers_in_a_range(run, tmp_path):
@@ -114,7 +114,8 @@ def test_an_export_never_replaces_the_run_or_its_footage(tmp_path, kind, output)
 
 @pytest.mark.parametrize("kind", FORMATS)
 def test_a_run_without_people_exports(tmp_path, kind):
-    assert export(write_run(tmp_path / "run", [[], []]), kind, tmp_path / "out", "--no-images").exit_code == 0
+    run = write_run(tmp_path / "run", [[], []], settings=GROUND)
+    assert export(run, kind, tmp_path / "out", "--no-images").exit_code == 0
     assert (tmp_path / "out").exists()
 
 
