@@ -1,7 +1,8 @@
-"""From the settings' lines and zones to their counter."""
+"""From the settings' lines, zones and rules to their counter and their alerts."""
 
 from pipelines.config.settings import Settings
-from pipelines.errors import Failure
+from pipelines.errors import Failure, Misuse
+from tracker.analytics.alerts import Alerts
 from tracker.analytics.counter import Counter
 
 
@@ -11,3 +12,10 @@ def make_counter(settings: Settings, size: tuple[int, int]) -> Counter:
         return Counter(settings.lines, settings.zones, size, settings.counting)
     except ValueError as error:
         raise Failure(str(error)) from None
+
+
+def make_alerts(settings: Settings, counter: Counter, size: tuple[int, int]) -> Alerts:
+    try:
+        return Alerts(settings.alerts, counter, size)
+    except ValueError as error:
+        raise Misuse(str(error)) from None

@@ -11,6 +11,7 @@ from pipelines.config.checked_yaml import Changes as Changes
 from pipelines.config.checked_yaml import MistakeError, check_document, check_setting, is_section, suggestion
 from pipelines.config.settings import Settings
 from pipelines.errors import Failure, Misuse, explain
+from tracker.analytics.rules import Rule, check_rule
 from tracker.options import Options
 
 Kind = TypeVar("Kind", bound=Options)
@@ -19,7 +20,7 @@ LARGEST_FILE = 1 << 20
 MOST_SHAPES = 200
 """Of each kind. Every one costs time in every frame."""
 
-_SHAPES = {"lines": "lines", "zones": "zones", "exclude": "excluded areas"}
+_SHAPES = {"lines": "lines", "zones": "zones", "exclude": "excluded areas", "alerts": "alerts"}
 
 
 def load_settings(
@@ -39,6 +40,11 @@ def apply_changes(settings: Kind, *changes: Changes) -> Kind:
         # A run that was stored with more can still be drawn and reported.
         if (count := len(values.get(key, ()))) > max(MOST_SHAPES, len(before.get(key, ()))):
             raise Misuse(f"settings: there are {count:,} {name}, and the limit is {MOST_SHAPES}")
+    for name, rule in values.get("alerts", {}).items():  # only now, since one may be given in parts
+        try:
+            check_rule(name, _converted(rule, Rule))
+        except ValueError as error:
+            raise Misuse(f"settings: {error}") from None
     return _converted(values, type(settings))
 
 

@@ -4,7 +4,9 @@ import msgspec
 
 from pipelines.config.detector import DetectorSettings
 from pipelines.config.live import LiveSettings
+from pipelines.config.notify import NotifySettings
 from pipelines.config.video import VideoSettings
+from tracker.analytics.rules import Rules
 from tracker.analytics.settings import CountingSettings, GroundPoint, Lines, Zones
 from tracker.contours.settings import SegmentSettings
 from tracker.settings import TrackerSettings
@@ -21,8 +23,12 @@ class Settings(TrackerSettings, frozen=True):
     """Filled in when `exclude` is written as {NAME: [[x, y], [x, y], [x, y], ...]}."""
     ground: tuple[GroundPoint, ...] = ()
     """Four or more points of the ground, each as [x, y, X, Y]: pixels, then metres."""
+    alerts: Rules = msgspec.field(default_factory=dict)
+    """As {NAME: {zone: ZONE, after: SECONDS}} or {NAME: {line: LINE, direction: WAY}}. Either may also have
+    a label (person) and a cooldown in seconds (0)."""
     counting: CountingSettings = CountingSettings()
     detector: DetectorSettings = DetectorSettings()
     video: VideoSettings = VideoSettings()
     segment: SegmentSettings = SegmentSettings()
     live: LiveSettings = LiveSettings()
+    notify: NotifySettings = NotifySettings()

@@ -12,6 +12,8 @@ MANIFEST = "run.json"
 TRACKS = "tracks.jsonl"
 EVENTS = "events.jsonl"
 VIDEO = "annotated.mp4"
+ORIGINAL = "original.mp4"
+ALERTS = "alerts"
 DIAGNOSTICS = "diagnostics.mp4"
 RENDERED = "rendered.mp4"
 SCENE_PICTURE = "scene.jpg"
@@ -21,7 +23,12 @@ BOX_INDEX = ".boxes.index"
 REPORT = "report.html"
 CROSSINGS = "crossings.csv"
 VISITS = "visits.csv"
+COUNTS = "counts.csv"
+OCCUPANCY = "occupancy.csv"
+JOURNEYS = "journeys.csv"
+REPORT_SETTINGS = "report.yaml"
 SCENE_FILE = "scene.yaml"
+LIVE_SCENE = "live-scene.yaml"
 EARLIER_REPORTS = "earlier-reports"
 EARLIER_RUNS = "earlier-runs"
 EARLIER_SCENES = "earlier-scenes"
@@ -35,13 +42,15 @@ RUN = "run"
 
 CORE = (CORRECTIONS, FRAME_INDEX, BOX_INDEX, EVENTS, TRACKS, MANIFEST)
 """Beside run.json these are the run itself, whatever has been done to them."""
-DERIVED = (REPORT, CROSSINGS, VISITS, RENDERED)
+_REPORTED = (REPORT, CROSSINGS, VISITS, COUNTS, OCCUPANCY, JOURNEYS, REPORT_SETTINGS)
+DERIVED = (*_REPORTED, RENDERED)
 """What other commands make of a run. It is outdated by a new one."""
 WRITERS = {
-    **dict.fromkeys((*CORE, VIDEO, DIAGNOSTICS, SCENE_PICTURE), RUN),
-    **dict.fromkeys((REPORT, CROSSINGS, VISITS), "report"),
+    **dict.fromkeys((*CORE, VIDEO, ORIGINAL, DIAGNOSTICS, SCENE_PICTURE), RUN),
+    **dict.fromkeys(_REPORTED, "report"),
     RENDERED: "render",
     SCENE_FILE: "review",
+    LIVE_SCENE: "live",
     LEDGER: "live",
 }
 """In a run folder or a live folder, the only kind of work that may take each name."""

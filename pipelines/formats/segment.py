@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from datetime import UTC
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from pipelines.errors import Failure
 from pipelines.formats import layout
 from pipelines.formats.documents import load_document
 from pipelines.formats.index import NO_CLOCK, Index, load_index, whole_lines
 from pipelines.formats.manifest import Manifest
-from pipelines.formats.rows import WHOLE_LINE, EventFields, Line, StoredTrack
+from pipelines.formats.rows import WHOLE_LINE, Line, StoredTrack
 from tracker.results import Event
 
 _MOST_NAMES_TAKEN = 60
@@ -25,25 +28,33 @@ _LEAST_STEP = 0.002
 class Segment:
     folder: Path
     manifest: Manifest
-    index: Index
+    frame_count: int
+    """When it was opened. It may have grown since."""
+    ends: NDArray[np.void]
+    """The index's records of the first and the last frame, if there are any."""
     first_frame: int = 0
     time_shift: float = 0.0
     """What the whole run adds to the times stored here."""
 
-    @property
-    def frame_count(self) -> int:
-        return len(self.index.frames)
+    @cached_property
+    def index(self) -> Index:
+        """Loaded when it is needed, since those of a fortnight's segments would take a gigabyte."""
+        frames, boxes = load_index(self.folder, keep=self.manifest.finished)
+        if len(frames) < self.frame_count:
+            raise Failure(f"the run in {self.folder} has been replaced since it was opened")
+        frames = frames[: self.frame_count]
+        return Index(frames, boxes if isinstance(boxes, Path) else boxes[: frames["count"].sum()])
 
     @cached_property
     def began(self) -> float:
         """When its first frame was taken. It is the segment's place among the others."""
-        return round(self.origin + float(self.index.frames["time"][:1].sum()), 6)
+        return round(self.origin + float(self.ends["time"][:1].sum()), 6)
 
     @property
     def origin(self) -> float:
         """When the stored times are 0, by the live folder's steady clock or else by the wall clock."""
         if self.manifest.steady_start is None and self.frame_count:
-            first = self.index.frames[0]
+            first = self.ends[0]
             if first["clock"] != NO_CLOCK:
                 return round(float(first["clock"] / 1e6 - first["time"]), 6)
         return steady_start(self.folder, self.manifest)
@@ -65,9 +76,9 @@ class Segment:
         path = self.folder / layout.EVENTS
         for number, text in enumerate(whole_lines(path) if path.exists() else (), 1):
             try:
-                fields = msgspec.json.decode(text, type=EventFields)
+                fields = msgspec.json.decode(text, type=dict[str, Any])
                 kind, time = str(fields.pop("kind")), float(fields.pop("time"))
-            except (msgspec.DecodeError, KeyError, ValueError) as error:
+            except (msgspec.DecodeError, KeyError, TypeError, ValueError) as error:
                 raise Failure(f"{path} is damaged in line {number}: {error}") from error
             yield Event(kind, time + self.time_shift, fields)
 
@@ -94,7 +105,7 @@ def given_name(folder: Path, manifest: Manifest) -> str:
 def open_segments(folder: Path) -> list[Segment]:
     """A run folder as one segment, or the segments of a live folder laid on one timeline."""
     if (folder / layout.MANIFEST).exists():
-        return [_open(folder)]
+        return [_open(folder, keep_index=True)]
     if not folder.is_dir():
         raise Failure(f"{folder} is not a folder" if folder.exists() else f"{folder} doesn't exist")
     places = layout.segment_folders(folder)
@@ -119,9 +130,14 @@ def open_segments(folder: Path) -> list[Segment]:
     return segments
 
 
-def _open(folder: Path) -> Segment:
+def _open(folder: Path, keep_index: bool = False) -> Segment:
     manifest = load_document(folder / layout.MANIFEST, Manifest)
-    return Segment(folder, manifest, load_index(folder, keep=manifest.finished))
+    index = load_index(folder, keep=manifest.finished)
+    count = len(index.frames)
+    segment = Segment(folder, manifest, count, index.frames[[0, -1] if count else []])
+    if keep_index or not isinstance(index.boxes, Path):  # one that had to be made is too dear to drop
+        segment.index = index
+    return segment
 
 
 def _without_copies(segments: list[Segment]) -> list[Segment]:
@@ -138,7 +154,7 @@ def _line_up(segments: list[Segment]) -> None:
         segment.first_frame = frame
         frame += segment.frame_count
         if segment.frame_count:
-            times = segment.index.frames["time"]
+            times = segment.ends["time"]
             if times[0] + segment.time_shift <= latest:  # the wall clock was set back, and is all there is
                 segment.time_shift = round(latest + _LEAST_STEP - float(times[0]), 6)
             latest = float(times[-1]) + segment.time_shift

@@ -1,16 +1,12 @@
 """Where a camera is, and how to speak of it without giving its password away."""
 
 import os
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
-from urllib.parse import quote
 
-from pipelines.errors import Failure, Misuse
-from pipelines.runtime.addresses import SCHEME, masked, scrubbed, split
-
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
+from pipelines.errors import Failure
+from pipelines.runtime.addresses import SCHEME, expanded, masked, resolved, scrubbed
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +25,9 @@ class Source:
         """
         text = text.strip()
         if not SCHEME.match(text):
-            text = _expand(text).strip()
+            text = expanded(text).strip()
         if SCHEME.match(text):
-            return cls("url", masked(text), _resolved(text))
+            return cls("url", masked(text), resolved(text))
         if text.isdecimal() or text.startswith(("/dev/video", "/dev/v4l/", "video=")):
             return cls("webcam", f"webcam {text}", text)
         path = folder / os.path.expanduser(text)  # noqa: PTH111 (pathlib raises for an unknown user)
@@ -42,22 +38,3 @@ class Source:
     def scrub(self, text: str) -> str:
         """Make safe a text that we did not write, such as a traceback."""
         return scrubbed(text, self.address, self.shown) if self.kind == "url" else text
-
-
-def _resolved(url: str) -> str:
-    """The URL as FFmpeg needs it: variables filled in, and the login escaped."""
-    scheme, login, place = split(url)
-    path, mark, query = place.partition("?")
-    if login:
-        login = quote(_expand(login, escaped=True), safe=":%", errors="surrogateescape") + "@"
-    return scheme.lower() + login + _expand(path) + mark + _expand(query, escaped=True)
-
-
-def _expand(text: str, escaped: bool = False) -> str:
-    def value(variable: re.Match[str]) -> str:
-        found = os.environ.get(variable[1])
-        if found is None:
-            raise Misuse(f"the environment variable {variable[1]} is not set")
-        return quote(os.fsencode(found), safe="") if escaped else found
-
-    return _VARIABLE.sub(value, text)

@@ -1,13 +1,17 @@
 """Addresses as people type them, and how to speak of one without giving its password away."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import PurePath
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
+
+from pipelines.errors import Misuse
 
 HIDDEN = "***"
 SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*://")
 
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
 _PARAMETERS = re.compile(r"/[^@]*[?&;]\w+=")
 _HOST_AND_PORT = re.compile(r"(?P<host>[^/?#:@]*|\[[^/@]*\]):(\d{1,5}|\$\{\w+\})[/?]")
 _MACHINE = r"(\d+(\.\d+){3}|\[[\da-fA-F:.]+\]|localhost)"
@@ -53,6 +57,15 @@ def masked(url: str) -> str:
     return f"{scheme}{HIDDEN}@{place}" if login else scheme + place
 
 
+def origin(url: str) -> str:
+    """Only the scheme and the host, for an address whose path is its secret, as a webhook's is."""
+    scheme, login, place = split(url)
+    if not scheme or "@" in place:
+        return scheme + HIDDEN
+    host, *rest = re.split(r"[/?#]", place, maxsplit=1)
+    return scheme + f"{HIDDEN}@" * bool(login) + host + f"/{HIDDEN}" * any(rest)
+
+
 def scrubbed(text: str, url: str, shown: str) -> str:
     """Make safe a text that we did not write, such as a traceback, which may repeat parts of the URL."""
     _, login, place = split(url)
@@ -77,3 +90,24 @@ def without_passwords(text: str, arguments: Iterable[str] = ()) -> str:
                 for secret in (password, password.partition("=")[0]):  # click cuts an option there
                     text = text.replace(secret, HIDDEN) if len(secret) > 3 else text
     return re.sub(rf"{SCHEME.pattern}\S*[^\s:;,.'\")]", lambda found: masked(found.group()), text)
+
+
+def resolved(url: str) -> str:
+    """The URL as a library needs it: variables filled in, and the login escaped."""
+    scheme, login, place = split(url)
+    path, mark, query = place.partition("?")
+    if login:
+        login = quote(expanded(login, escaped=True), safe=":%", errors="surrogateescape") + "@"
+    return scheme.lower() + login + expanded(path) + mark + expanded(query, escaped=True)
+
+
+def expanded(text: str, escaped: bool = False) -> str:
+    """With each `${NAME}` replaced by that environment variable."""
+
+    def value(variable: re.Match[str]) -> str:
+        found = os.environ.get(variable[1])
+        if found is None:
+            raise Misuse(f"the environment variable {variable[1]} is not set")
+        return quote(os.fsencode(found), safe="") if escaped else found
+
+    return _VARIABLE.sub(value, text)

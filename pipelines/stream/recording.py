@@ -10,7 +10,9 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
 import cv2
+from msgspec.structs import replace
 
+from pipelines.config.secrets import without_secrets
 from pipelines.config.video import VideoSettings
 from pipelines.drawing.writer import VideoShape, VideoWriter
 from pipelines.footage.picture import Picture
@@ -55,6 +57,7 @@ class Recording:
         """
         self.folder = folder
         self._overlay, self._show = overlay, show
+        manifest = replace(manifest, settings=without_secrets(manifest.settings))
         with ExitStack() as opened:
             videos = videos_of(video is not None, diagnose)
             self._run = opened.enter_context(RunWriter(folder, manifest, overwrite, videos, configs))

@@ -47,6 +47,8 @@ class Summary:
     stretches: list[Stretch] = field(default_factory=list)
     """Those that have ended, each at a gap or at the end."""
     events: Counter[str] = field(default_factory=Counter)
+    alerts: Counter[str] = field(default_factory=Counter)
+    """How many each rule raised."""
     first_events: dict[str, float] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
     """What was assumed or missing in the inputs."""
@@ -80,6 +82,8 @@ class Summary:
         for event in moment.events:
             self.events[event.kind] += 1
             self.first_events.setdefault(event.kind, event.time)
+            if event.kind == "alert":
+                self.alerts[str(event.details["alert"])] += 1
 
     def warnings(self) -> list[str]:
         """Every reason to doubt the results, a sentence each."""
@@ -126,6 +130,7 @@ class Summary:
             lines += _count_lines(self.counts)
             for label in in_order(self.counts.others):
                 lines += _count_lines(self.counts.others[label], f" ({group_name(label)})")
+        lines += [f"Alert {name}: {plural(count, 'time')}" for name, count in self.alerts.items()]
         lines += [f"Note: {note}" for note in self.notes()]
         return [*filter(None, lines), f"Results are in {self.folder}: {', '.join(self.written)}"]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from pipelines.config.counting import make_counter
+from pipelines.config.counting import make_alerts, make_counter
 from pipelines.config.settings import Settings
 from pipelines.footage.picture import Picture, Size
 from tracker.analytics.counts import Counts
@@ -30,12 +30,13 @@ class Result:
 
 
 class Stream:
-    """The tracker, its hindsight and the counting. With `keep_pictures`, each result has its picture."""
+    """The tracker, its hindsight, counting and alerts. With `keep_pictures`, each result has its picture."""
 
     def __init__(
         self, settings: Settings, size: Size, *, online: bool, keep_pictures: bool = True, first_id: int = 1
     ) -> None:
         self.counter = make_counter(settings, size)
+        self.alerts = make_alerts(settings, self.counter, size)
         from tracker import Tracker  # slow to load, so only once the settings have passed
 
         self.tracker = Tracker(settings)
@@ -78,5 +79,5 @@ class Stream:
         return Hindsight(self.tracker, lag=0 if self._online else None, first_id=first_id)
 
     def _result(self, moment: Moment) -> Result:
-        moment = self.counter.update(self.labels.update(moment))
+        moment = self.alerts.update(self.counter.update(self.labels.update(moment)))
         return Result(moment, self.counter.counts, *self._waiting.popleft())

@@ -1,0 +1,206 @@
+"""Alerts: one for each visit that a rule asks about, however the visitor's track flickers."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from tracker.analytics.counter import Counter
+from tracker.analytics.geometry import Line, Zone
+from tracker.analytics.rules import Rule, Rules, check_rule
+from tracker.options import Point
+from tracker.results import Box, Event, Moment, Track
+
+SURE_AFTER, SURE_AT_LAST = 0.4, 2.0
+"""Seconds for which a track must be seen with one label: the longer, the longer it had others."""
+PATIENCE = 10.0
+"""Seconds after which someone who was lost, or stepped out, is a new visitor when they return."""
+EDGE_PATIENCE = 1.5
+"""The same for a new track where one left the picture, which is where the next person comes in too."""
+STILL_PATIENCE = 900.0
+"""And for someone who kept so still that the tracker let them go."""
+NEWBORN = 2.0
+"""Seconds for which a track may turn out to be an earlier one again."""
+SAME_BODY = 0.6
+"""The share of the smaller box that lies within the other."""
+
+
+@dataclass(slots=True)
+class _Subject:
+    """Where a track began, and how long it has had its label."""
+
+    born: float
+    birthplace: Point
+    seen: float
+    label: str
+    held: float = 0.0
+    otherwise: float = 0.0
+
+    def note(self, track: Track, time: float) -> None:
+        if track.label != self.label:
+            self.label, self.held, self.otherwise = track.label, 0.0, self.otherwise + self.held
+        elif track.state == "observed":
+            self.held += min(time - self.seen, 1.0)
+        self.seen = time
+
+    def is_surely(self, label: str) -> bool:
+        needed = min(max(self.otherwise / 2, SURE_AFTER), SURE_AT_LAST)
+        return self.label == label and self.held > needed - 1e-3
+
+
+@dataclass(slots=True)
+class _Visit:
+    began: float
+    seen: float
+    track: Track
+    """As it was last seen there."""
+    patience: float = PATIENCE
+    is_settled: bool = False
+    """It has raised its alert, or would have but for the cooldown."""
+
+
+@dataclass(slots=True)
+class _Sentry:
+    """One rule's memory."""
+
+    rule: Rule
+    visits: dict[int, _Visit] = field(default_factory=dict)
+    """By track. Several may share one."""
+    crossings: dict[int, Event] = field(default_factory=dict)
+    """The latest of each track, for as long as its label may take to settle."""
+    raised: float = -math.inf
+
+
+class Alerts:
+    """Adds an `alert` event to a counter's moments. A ValueError names a rule that doesn't fit the scene."""
+
+    def __init__(self, rules: Rules, counter: Counter, size: tuple[int, int]) -> None:
+        self._places = {name: place_of(name, rule, counter) for name, rule in rules.items()}
+        self._sentries = {name: _Sentry(rule) for name, rule in rules.items()}
+        self._subjects: dict[int, _Subject] = {}
+        self._margin, self._size = counter.margin, size
+        self._time = -math.inf
+
+    def go_on_from(self, earlier: "Alerts") -> None:
+        """Remember its visits, so that redrawing the scene doesn't announce everyone in it again."""
+        self._subjects, self._time = earlier._subjects, earlier._time
+        for name, sentry in earlier._sentries.items():
+            if name in self._sentries and self._sentries[name].rule == sentry.rule:
+                self._sentries[name] = sentry
+
+    def update(self, moment: Moment) -> Moment:
+        if not self._sentries:
+            return moment
+        before, self._time = self._time, moment.time
+        for track in moment.tracks:
+            if track.id not in self._subjects:
+                self._subjects[track.id] = _Subject(moment.time, track.feet, moment.time, track.label)
+            self._subjects[track.id].note(track, moment.time)
+        alerts = [alert for name in self._sentries for alert in self._look(name, moment, before)]
+        for event in moment.events:
+            if event.kind == "track_ended":
+                self._subjects.pop(int(event.details["track"]), None)
+        return replace(moment, events=(*moment.events, *alerts)) if alerts else moment
+
+    def _look(self, name: str, moment: Moment, before: float) -> Iterator[Event]:
+        sentry, place, time = self._sentries[name], self._places[name], moment.time
+        self._hear(sentry, place, moment)
+        sentry.visits = {id: v for id, v in sentry.visits.items() if time - v.seen <= v.patience}
+        for track in moment.tracks:
+            visit = sentry.visits.get(track.id)
+            if isinstance(place, Line):
+                is_there = track.id in sentry.crossings
+            else:
+                is_there = self._is_inside(place, track, was=visit is not None and visit.seen >= before)
+            if not is_there:
+                continue
+            visit = visit or self._resumed(sentry, track, moment) or _Visit(time, time, track)
+            sentry.visits[track.id] = visit
+            visit.seen, visit.track, visit.patience = time, track, PATIENCE
+            is_due = time - visit.began >= sentry.rule.after and track.state == "observed"
+            if is_due and not visit.is_settled and self._subjects[track.id].is_surely(sentry.rule.label):
+                visit.is_settled = True
+                if time - sentry.raised >= sentry.rule.cooldown:
+                    sentry.raised = time
+                    yield _alert(name, sentry, visit)
+
+    def _hear(self, sentry: _Sentry, place: Line | Zone, moment: Moment) -> None:
+        """Take in what the counter says of the rule's line or zone."""
+        for event in moment.events:
+            details = event.details
+            if event.kind == "line_crossed" and isinstance(place, Line) and details["line"] == place.name:
+                wanted = sentry.rule.direction
+                if wanted is None or details["direction"] == place.direction_of(wanted):
+                    sentry.crossings[int(details["track"])] = event
+            elif details.get("reason") == "still" and (visit := sentry.visits.get(int(details["track"]))):
+                visit.patience = STILL_PATIENCE
+        sentry.crossings = {
+            id: event for id, event in sentry.crossings.items() if moment.time - event.time <= SURE_AT_LAST
+        }
+
+    def _is_inside(self, zone: Zone, track: Track, was: bool) -> bool:
+        """As for counting, but whoever is too close to show their feet stands at the picture's edge."""
+        margin = self._margin * track.box[3]
+        inset = margin + 1
+        shown = (min(max(at, inset), side - inset) for at, side in zip(track.feet, self._size, strict=True))
+        depth = max(zone.depth(*track.feet), zone.depth(*shown))
+        return depth > (-margin if was else min(margin, zone.core))
+
+    def _resumed(self, sentry: _Sentry, track: Track, moment: Moment) -> _Visit | None:
+        """The visit of someone who was lost where this track began, or of whom it is a piece."""
+        subject = self._subjects[track.id]
+        if moment.time - subject.born > NEWBORN:
+            return None
+        in_view = {other.id for other in moment.tracks if other.state == "observed"}
+
+        def is_same(visit: _Visit) -> bool:
+            earlier, missing = visit.track, moment.time - visit.seen
+            if earlier.id in in_view or missing > PATIENCE:
+                return _shared(earlier.box, track.box) > SAME_BODY
+            if missing > EDGE_PATIENCE and self._is_leaving(earlier.box):
+                return False
+            return math.dist(earlier.feet, subject.birthplace) < max(earlier.box[3], track.box[3])
+
+        likely = filter(is_same, sentry.visits.values())
+        return min(likely, key=lambda visit: math.dist(visit.track.feet, track.feet), default=None)
+
+    def _is_leaving(self, box: Box) -> bool:
+        left, top, width, height = box
+        middle = top + height / 2
+        return min(left, self._size[0] - left - width, middle, self._size[1] - middle) <= 0
+
+
+def place_of(name: str, rule: Rule, counter: Counter) -> Line | Zone:
+    """The line or zone that a rule watches, or a ValueError that says why there is none."""
+    check_rule(name, rule)
+    kind, wanted = ("zone", rule.zone) if rule.line is None else ("line", rule.line)
+    places: dict[str, Line | Zone] = {
+        place.name: place for place in (counter.zones if kind == "zone" else counter.lines)
+    }
+    if wanted not in places:
+        others = f"; there is only {', '.join(map(repr, places))}" if places else ""
+        raise ValueError(f"alert '{name}' needs a {kind} called '{wanted}'{others}")
+    if isinstance(place := places[wanted], Line) and rule.direction is not None:
+        try:
+            place.direction_of(rule.direction)
+        except ValueError as error:
+            raise ValueError(f"alert '{name}': {error}") from None
+    return place
+
+
+def _alert(name: str, sentry: _Sentry, visit: _Visit) -> Event:
+    track = visit.track
+    details: dict[str, Any] = {"alert": name, "track": track.id, "label": track.label}
+    details["box"] = [round(float(number), 1) for number in track.box]
+    if sentry.rule.zone is not None:
+        details |= {"zone": sentry.rule.zone, "dwell": round(visit.seen - visit.began, 3)}
+    else:
+        details |= {key: sentry.crossings[track.id].details[key] for key in ("line", "direction")}
+    return Event("alert", visit.seen, details)
+
+
+def _shared(one: Box, other: Box) -> float:
+    width, height = (
+        max(min(one[n] + one[n + 2], other[n] + other[n + 2]) - max(one[n], other[n]), 0) for n in (0, 1)
+    )
+    return width * height / max(min(one[2] * one[3], other[2] * other[3]), 1e-9)
