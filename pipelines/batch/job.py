@@ -100,13 +100,23 @@ def _is_up_to_date(job: Job) -> bool:
         and _has_same_footage(done, job)
         and (done.online, done.forced_frame_rate, done.start, done.end) == (job.online, job.fps, None, None)
         and _bearing_on_runs(restore_settings(done.settings)) == _bearing_on_runs(job.settings)
+        and _has_same_detector(done, job)
     )
+
+
+def _has_same_detector(done: Manifest, job: Job) -> bool:
+    """A model is known by its content, wherever it lies."""
+    used, model = done.settings.get("detector", {}).get("used"), job.settings.detector.model
+    if used is None or model is None:
+        return used is None and model is None
+    return bool(used.get("fingerprint") == Source.of(Path(model)).fingerprint)
 
 
 def _bearing_on_runs(settings: Settings) -> Settings:
     """A file may also hold settings for cameras and pictures, which are no reason to track again."""
     defaults = Settings()
-    return replace(settings, live=defaults.live, segment=defaults.segment)
+    detector = replace(settings.detector, model=None)
+    return replace(settings, live=defaults.live, segment=defaults.segment, detector=detector)
 
 
 def _track(job: Job) -> Path | None:

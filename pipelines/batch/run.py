@@ -6,11 +6,14 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from pipelines.batch.archive import Archive, survey
 from pipelines.batch.cluster import Cluster
 from pipelines.batch.job import Job, Outcome, process, run_of_another_archive
 from pipelines.batch.local import Processes, usable_cores
 from pipelines.config.settings import Settings
+from pipelines.detector.search import Detector
 from pipelines.errors import Failure, Misuse
 from pipelines.formats.folders import new_folder
 from pipelines.formats.layout import RUN, SUMMARY, writing
@@ -47,6 +50,7 @@ def run_batch(
 
     Returns the summary's path, and the outcome for each name: None if `stop` came first.
     """
+    settings = _with_checked_model(settings)
     archive = _survey(top, output, progress)
     outcomes: dict[Path, Outcome | None] = dict.fromkeys(archive.recordings)
     outcomes |= {name: Outcome("failed", notes=(cause,)) for name, cause in archive.unreadable.items()}
@@ -77,6 +81,15 @@ def run_batch(
                 _write_summary(drafts / SUMMARY, outcomes)
             claim.publish()
     return output / SUMMARY, outcomes
+
+
+def _with_checked_model(settings: Settings) -> Settings:
+    """A bad model is refused once, not for each file. Workers may have another working directory."""
+    if settings.detector.model is None:
+        return settings
+    Detector.open(settings.detector)
+    model = str(Path(settings.detector.model).expanduser().absolute())
+    return replace(settings, detector=replace(settings.detector, model=model))
 
 
 def _survey(top: Path, output: Path | None, progress: Progress) -> Archive:

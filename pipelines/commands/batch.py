@@ -8,13 +8,15 @@ import click
 
 from pipelines.commands.options import (
     PATH,
+    RATE,
+    detector_option,
     output_option,
     quiet_option,
     refine_option,
     settings_options,
+    with_detector,
     with_refinement,
 )
-from pipelines.commands.track import Rate
 from pipelines.errors import Failure, Misuse
 
 
@@ -25,16 +27,18 @@ from pipelines.errors import Failure, Misuse
     "--workers", type=click.IntRange(1), metavar="N", help="Files at a time.  [default: one a core]"
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+@detector_option
 @refine_option
 @click.option("--online", is_flag=True, help="As for track: no look ahead, no hindsight.")
 @click.option("--no-video", is_flag=True, help="Write no annotated videos.")
-@click.option("--fps", type=Rate(), metavar="N", help="As for track: ignore the files' timestamps.")
+@click.option("--fps", type=RATE, metavar="N", help="As for track: ignore the files' timestamps.")
 @settings_options
 @click.option("--overwrite", is_flag=True, help="Track everything again. Corrections are moved aside.")
 @quiet_option
 def batch(
     folder: Path,
     output: Path | None,
+    detector: Path | None,
     refine: str | None,
     no_video: bool,
     configs: tuple[str, ...],
@@ -57,7 +61,7 @@ def batch(
         )
     if options["scheduler"] == "":
         raise Misuse("--scheduler needs an address, such as tcp://HOST:8786")
-    settings = load_settings(*configs, overrides=with_refinement(overrides, refine))
+    settings = load_settings(*configs, overrides=with_refinement(with_detector(overrides, detector), refine))
     with stop_requests() as stop, Progress(quiet) as progress:
         chosen = BatchOptions(
             video=not no_video, configs=tuple(Path(config).absolute() for config in configs), **options

@@ -1,12 +1,12 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from pipelines.config.arguments import as_override, parse_clock, parse_rate, parse_time
 from pipelines.errors import Misuse
 from pipelines.runtime.addresses import SCHEME, masked
 
@@ -22,6 +22,18 @@ class _Place(click.Path):
         return super().convert(value, param, ctx)
 
 
+class _Parsed(click.ParamType[Any]):
+    def __init__(self, name: str, parse: Callable[[object], object]) -> None:
+        self.name, self._parse = name, parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._parse(value)
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+TIME, RATE = _Parsed("time", parse_time), _Parsed("rate", parse_rate)
 PATH = _Place(path_type=Path, readable=False)
 """Unchecked, because a missing or unreadable input is a failure (status 1), not a misuse."""
 
@@ -50,19 +62,22 @@ def with_refinement(overrides: tuple[str, ...], refine: str | None) -> tuple[str
     return (*overrides, f"refine={refine}") if refine else overrides
 
 
-def _parse_clock(_context: click.Context, _option: click.Parameter, text: str | None) -> datetime | None:
-    try:
-        clock = None if text is None else datetime.fromisoformat(text.strip())
-        return clock if clock is None or clock.tzinfo else clock.astimezone()
-    except (ValueError, OverflowError):
-        raise click.BadParameter("give the year first, as in '2026-03-14 09:30'") from None
+def with_detector(overrides: tuple[str, ...], model: Path | None) -> tuple[str, ...]:
+    """`--detector` is short for `--set detector.model=`."""
+    return overrides if model is None else (*overrides, as_override("detector.model", model))
 
 
 start_clock_option = click.option(
     "--start-clock",
     metavar="TIME",
-    callback=_parse_clock,
+    type=_Parsed("clock", parse_clock),
     help="When the recording began, such as '2026-03-14 09:30'. Local time, unless it ends in an offset.",
+)
+detector_option = click.option(
+    "--detector",
+    type=PATH,
+    metavar="MODEL",
+    help="Also look with your own YOLO model (.onnx or .tflite), which finds people who never move.",
 )
 source_option = click.option(
     "--source", "moved_to", type=PATH, multiple=True, help="Where the footage is, if it has moved."

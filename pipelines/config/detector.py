@@ -1,5 +1,8 @@
 """The settings of the user's own detector."""
 
+from pathlib import Path
+from typing import Any
+
 from tracker.options import Options
 
 
@@ -8,3 +11,13 @@ class DetectorSettings(Options, frozen=True):
 
     model: str | None = None
     """A YOLO model as Ultralytics exports it: an .onnx or .tflite file."""
+    classes: tuple[str, ...] = ()
+    """Those that get tracks. By default people and motor vehicles, or all if the model has no `person`."""
+
+
+def with_models_in(folder: Path, changes: dict[str, Any]) -> dict[str, Any]:
+    """The changes of a settings file in `folder`, with the paths of its models taken from there."""
+    for section in (changes, *changes.get("cameras", {}).values()):
+        if model := section.get("detector", {}).get("model"):
+            section["detector"]["model"] = str(folder / Path(model).expanduser())
+    return changes

@@ -8,7 +8,7 @@ import threading
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,17 +54,19 @@ class TfLite:
         from ai_edge_litert.interpreter import Interpreter
 
         with _stderr_muted():
-            self._interpreter: Any = Interpreter(model_content=content, num_threads=1)
+            self._interpreter = cast(Any, Interpreter)(model_content=content, num_threads=1)
             self._interpreter.allocate_tensors()
         (self._input,) = self._interpreter.get_input_details()
         self._outputs = self._interpreter.get_output_details()
         self.shape: tuple[int | None, ...] = tuple(self._input["shape"].tolist())
         self.metadata = _appended_metadata(content)
+        self._lock = threading.Lock()
 
     def __call__(self, batch: Tensor) -> list[Tensor]:
-        self._interpreter.set_tensor(self._input["index"], _quantised(batch, self._input))
-        self._interpreter.invoke()
-        return [_real(self._interpreter.get_tensor(output["index"]), output) for output in self._outputs]
+        with self._lock:  # the interpreter has one set of tensors
+            self._interpreter.set_tensor(self._input["index"], _quantised(batch, self._input))
+            self._interpreter.invoke()
+            return [_real(self._interpreter.get_tensor(output["index"]), output) for output in self._outputs]
 
 
 def _quantised(values: Tensor, details: dict[str, Any]) -> NDArray[Any]:

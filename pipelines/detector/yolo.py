@@ -27,7 +27,7 @@ _TASKS = ("detect", "segment", "pose")
 
 
 def load_model(path: str | PathLike[str], min_score: float = MIN_SCORE) -> "Yolo":
-    """A function from a BGR image to its detections, of all classes. Call it on one thread at a time.
+    """A function from a BGR image to its detections, of all classes.
 
     Raises:
         Failure: if the file isn't such a model, or its runtime isn't installed.
@@ -88,12 +88,14 @@ class Yolo:
 
     def __call__(self, image: Bytes) -> Detections:
         height, width = image.shape[:2]
-        fitted, gain, corner = _letterbox(image, self.size, self._stride)
+        fitted, gains, corner = _letterbox(image, self.size, self._stride)
         pixels = np.atleast_3d(cv2.cvtColor(fitted, self._conversion))
         pixels = pixels if self._channels_last else pixels.transpose(2, 0, 1)
         outputs = self._network(np.divide(pixels[None], 255, dtype=np.float32, order="C"))
         rows = self._read(outputs, *fitted.shape[1::-1])
-        boxes = ((rows[:, :4] - corner * 2) / gain).clip(0, (width, height) * 2)
+        boxes = ((rows[:, :4] - np.tile(corner, 2)) / np.tile(gains, 2)).clip(
+            0, (width, height, width, height)
+        )
         seen = (boxes[:, 2:] > boxes[:, :2]).all(axis=1)
         labels = tuple(self.names.get(n, str(n or PERSON)) for n in map(round, rows[seen, 5].tolist()))
         return Detections(boxes[seen], rows[seen, 4].clip(0, 1), labels)
@@ -105,12 +107,18 @@ class Yolo:
             raise NotYoloError(f"it gives {', '.join(str(output.shape) for output in outputs)}")
         table = tables[0]
         end_to_end = self._end_to_end or table.shape[1] == 6
-        found = table[table[:, 4] > self._min_score, :6] if end_to_end else self._candidates(table)
-        rows = found.astype(np.float64)
+        rows = (self._finished(table) if end_to_end else self._candidates(table)).astype(np.float64)
         # TFLite exports give fractions of the picture, but for end-to-end ones that take channels first.
         if isinstance(self._network, TfLite) and (self._channels_last or not end_to_end):
-            rows[:, :4] *= (width, height) * 2
+            rows[:, :4] *= width, height, width, height
         return rows if end_to_end else _suppress_overlaps(rows)
+
+    def _finished(self, table: Tensor) -> Tensor:
+        """The end-to-end layout has a row for each thing: corners, score and class."""
+        # The first YOLOv5 gives six columns for one class too, of which the last is a second score.
+        if not self.names and np.abs(table[:, 5] - table[:, 5].round()).max(initial=0) > 0.25:
+            raise NotYoloError("its classes aren't whole numbers")
+        return table[table[:, 4] > self._min_score, :6]
 
     def _candidates(self, table: Tensor) -> Tensor:
         """The older layout has a column for each anchor: centre, size, then a score for each class."""
@@ -130,8 +138,8 @@ class Yolo:
 
 def _letterbox(
     image: Bytes, size: tuple[int, int], stride: int | None
-) -> tuple[Bytes, float, tuple[int, int]]:
-    """The image scaled to fit and centred on grey, with the scale and the place of its corner.
+) -> tuple[Bytes, tuple[float, float], tuple[int, int]]:
+    """The image scaled to fit and centred on grey, with the scale of each axis and the place of its corner.
 
     With a `stride`, the margins only make the size a multiple of it.
     """
@@ -144,7 +152,7 @@ def _letterbox(
     fitted = cv2.copyMakeBorder(
         scaled, top, down - top, left, across - left, cv2.BORDER_CONSTANT, value=(GREY,) * 3
     )
-    return np.asarray(fitted, np.uint8), gain, (left, top)
+    return np.asarray(fitted, np.uint8), (width / image.shape[1], height / image.shape[0]), (left, top)
 
 
 def _suppress_overlaps(rows: Floats) -> Floats:

@@ -7,16 +7,19 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from itertools import chain
+from itertools import chain, groupby, takewhile
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from pipelines.config.counting import make_counter
 from pipelines.config.settings import Settings
+from pipelines.detector.search import Function
 from pipelines.drawing.diagnostics import Diagnostics
-from pipelines.errors import Failure
+from pipelines.errors import Failure, Misuse
 from pipelines.footage.files import Losses
+from pipelines.footage.picture import Picture
 from pipelines.footage.timeline import Footage, gap_between, up_to_gap
 from pipelines.formats import layout
 from pipelines.formats.folders import new_folder
@@ -25,11 +28,13 @@ from pipelines.formats.writer import claim_run
 from pipelines.runtime.progress import Progress
 from pipelines.runtime.threads import Item, read_ahead
 from pipelines.stream.backlog import Backlog
+from pipelines.stream.detecting import Detecting
 from pipelines.stream.look_ahead import open_stream
 from pipelines.stream.phrases import plural
 from pipelines.stream.recording import Recording, videos_of
 from pipelines.stream.summary import Summary
 from pipelines.stream.tracking import Result, Stream
+from tracker.frame import Frame
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,6 +51,13 @@ class TrackOptions:
     overwrite: bool = False
     configs: Sequence[Path] = ()
     """The files that the settings came from, which stay where they are."""
+    detections: Path | None = None
+    function: Function | None = None
+    """Either takes the place of the setting `detector.model`."""
+
+    def __post_init__(self) -> None:
+        if self.end is not None and self.end <= (self.start or 0):
+            raise Misuse("--end must be later than --start")
 
 
 def track_files(
@@ -71,6 +83,9 @@ def track_files(
             pass  # refused now, rather than after the look ahead
     footage = Footage(inputs, options.fps, options.start_clock)
     make_counter(settings, footage.size)  # a line outside the picture is refused before any waiting
+    detecting = Detecting(settings.detector, options.function, options.detections)
+    if options.start:
+        detecting.skip(takewhile(lambda _: not stop.is_set(), footage.pictures(None, options.start)))
 
     def stream_from(start: float | None) -> Stream:
         ahead = None if options.online else up_to_gap(footage.pictures(start, options.end, skim=True))
@@ -90,25 +105,29 @@ def track_files(
         prepared = (stream.prepare(picture) for picture in stack.enter_context(closing(reading)))
         pictures = _at_least_one(stack.enter_context(read_ahead(prepared)), inputs)
         summary = Summary(folder or new_folder(inputs[0].resolve().stem))
-        recording = stack.enter_context(_recording(summary.folder, footage, stream, settings, options))
+        recording = stack.enter_context(
+            _recording(summary.folder, footage, stream, settings, options, detecting.record)
+        )
         diagnostics = stack.enter_context(Diagnostics(summary.folder, footage.rate, settings.video))
         progress.begin("Tracking", footage.expected_frames(options.start, options.end))
-        before = None
-        for picture, frame in pictures:
-            if before is not None and (jump := gap_between(before, picture)):
-                summary.gaps.append((picture.time, jump))
+        for gap, stretch in _stretches(pictures):
+            if gap is not None:
+                summary.gaps.append(gap)
                 _end(stream, backlog, recording, summary)
-                ended, stream = stream, stream_from(picture.time)
+                ended, stream = stream, stream_from(gap[0])
                 stream.go_on_from(ended)
                 del ended
-            before = picture
-            if backlog is not None:
-                backlog.add(picture)
-            _record(stream.push(picture, frame), backlog, recording, summary)
-            summary.damaged += picture.damaged
-            if options.diagnose:
-                diagnostics.write(stream.tracker, picture.time)
-            progress.advance()
+            with closing(detecting.along(stretch, stream.tracker)) as searched:
+                for picture, frame, detections in searched:
+                    if backlog is not None:
+                        backlog.add(picture)
+                    _record(stream.push(picture, frame, detections), backlog, recording, summary)
+                    summary.damaged += picture.damaged
+                    if options.diagnose:
+                        diagnostics.write(stream.tracker, picture.time)
+                    progress.advance()
+                    if stop.is_set():
+                        break
             if stop.is_set():
                 break
         else:
@@ -118,7 +137,9 @@ def track_files(
 
         summary.lost = losses.frames
         recording.manifest.frames_dropped, recording.manifest.frames_damaged = summary.lost, summary.damaged
-        summary.remarks = _remarks(footage, losses)
+        summary.remarks = _remarks(footage, losses) + detecting.remarks(
+            summary.finished and options.end is None
+        )
         recording.manifest.health, recording.manifest.remarks = summary.health, summary.warnings()
         recording.save_scene(stream.tracker)
         if summary.finished:
@@ -143,8 +164,31 @@ def _at_least_one(pictures: Iterator[Item], inputs: Sequence[Path]) -> Iterator[
     return chain([first], pictures)
 
 
+def _stretches(
+    pictures: Iterable[tuple[Picture, Frame]],
+) -> Iterator[tuple[tuple[float, float] | None, Iterator[tuple[Picture, Frame]]]]:
+    """The pictures between gaps, each with the time and the jump of the gap before them, if there is one."""
+    before: Picture | None = None
+    gap: tuple[float, float] | None = None
+
+    def latest_gap(prepared: tuple[Picture, Frame]) -> tuple[float, float] | None:
+        nonlocal before, gap
+        picture, _ = prepared
+        if before is not None and (jump := gap_between(before, picture)):
+            gap = picture.time, jump
+        before = picture
+        return gap
+
+    return groupby(pictures, latest_gap)
+
+
 def _recording(
-    folder: Path, footage: Footage, stream: Stream, settings: Settings, options: TrackOptions
+    folder: Path,
+    footage: Footage,
+    stream: Stream,
+    settings: Settings,
+    options: TrackOptions,
+    detector: dict[str, Any],
 ) -> Recording:
     manifest = Manifest(
         sources=tuple(Source.of(part.path) for part in footage.parts),
@@ -156,7 +200,7 @@ def _recording(
         start_clock=footage.began,
         start_clock_from=footage.began_from,
         online=options.online,
-        settings=msgspec.to_builtins(settings),
+        settings=msgspec.to_builtins(settings) | {"detector": detector},
     )
     record = partial(
         Recording,

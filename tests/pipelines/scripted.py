@@ -16,7 +16,7 @@ class _Hindsight:
         self._tracks_at, self._lag = tracks_at, lag
         self._held, self._open, self._time = [], set(), 0.0
 
-    def update(self, _, time):
+    def update(self, _, time, detections=None):
         self._held.append(time)
         return [self._release() for held in list(self._held) if time - held >= self._lag]
 
