@@ -1,10 +1,12 @@
-"""How right the tracks and outlines are on real footage, beside the peer: python -m benchmarks.accuracy"""
+"""How right the tracks and outlines are on real footage, beside the peers: python -m benchmarks.accuracy"""
 
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import fmean
+from typing import TypeAlias
 
 import click
 
@@ -13,6 +15,9 @@ from benchmarks.peers import in_peers
 from benchmarks.sequences import Scores, Sequence, sequence, sequences
 from benchmarks.tables import table
 from benchmarks.timing import SNAKETRACK, run
+from benchmarks.yolo import yolo_model, yolo_tracks
+
+Scorer: TypeAlias = Callable[[Sequence], Scores]
 
 VARIANTS: dict[str, Callable[[Sequence], list[Sequence]]] = {
     "plain": lambda original: [original],
@@ -46,9 +51,29 @@ def score_peer(clip: Sequence, subtractor: str = "mog2") -> Scores:
         return clip.judge(export)
 
 
-def compare(
-    originals: list[Sequence], variant: str, trackers: dict[str, Callable[[Sequence], Scores]]
-) -> str:
+def score_yolo(clip: Sequence) -> Scores:
+    with tempfile.TemporaryDirectory() as scratch:
+        export = Path(scratch, "export")
+        export.write_text(yolo_tracks(clip.video))
+        return clip.judge(export)
+
+
+def contenders(kind: str, peers: tuple[str, ...], options: tuple[str, ...]) -> dict[str, Scorer]:
+    """Ourselves and the peers. YOLO gives only boxes, and beside it we also run with its model."""
+    ours = " ".join(["Snaketrack", *options])
+    trackers: dict[str, Scorer] = {ours: lambda clip: score(clip, *options)}
+    for peer in peers:
+        if peer in ("mog2", "knn"):
+            trackers[f"{peer.upper()} + ByteTrack"] = partial(score_peer, subtractor=peer)
+        elif peer == "yolo" and kind == "mot":
+            trackers["YOLO26n + ByteTrack"] = score_yolo
+            trackers[f"{ours} --detector"] = lambda clip: score(
+                clip, "--detector", str(yolo_model()), *options
+            )
+    return trackers
+
+
+def compare(originals: list[Sequence], variant: str, trackers: dict[str, Scorer]) -> str:
     """A table of each tracker's scores on sequences of one kind, and their mean."""
     clips = [clip for original in originals for clip in VARIANTS[variant](original)]
     results = {name: [scorer(clip) for clip in clips] for name, scorer in trackers.items()}
@@ -75,16 +100,18 @@ def _digits(metric: str, scores: list[Scores]) -> int:
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.option("--on", "names", multiple=True, help="A sequence, `tracking` or `masks`. Default: all of them.")
 @click.option("--variant", "variants", multiple=True, type=click.Choice(list(VARIANTS)), default=["plain"])
-@click.option("--peer", "peers", multiple=True, type=click.Choice(["mog2", "knn", "none"]), default=["mog2"])
+@click.option(
+    "--peer",
+    "peers",
+    multiple=True,
+    type=click.Choice(["mog2", "knn", "yolo", "none"]),
+    default=["mog2", "yolo"],
+)
 @click.argument("options", nargs=-1, type=click.UNPROCESSED)
 def main(
     names: tuple[str, ...], variants: tuple[str, ...], peers: tuple[str, ...], options: tuple[str, ...]
 ) -> None:
-    """Score Snaketrack and the peer. Options may be repeated; any others go to `snaketrack track`."""
-    trackers = {" ".join(["Snaketrack", *options]): lambda clip: score(clip, *options)}
-    for peer in peers:
-        if peer != "none":
-            trackers[f"{peer.upper()} + ByteTrack"] = lambda clip, peer=peer: score_peer(clip, peer)
+    """Score Snaketrack and the peers. Options may be repeated; any others go to `snaketrack track`."""
     try:
         chosen = [
             original
@@ -94,7 +121,7 @@ def main(
         for variant in variants:
             for kind in ("mot", "masks"):
                 if originals := [original for original in chosen if original.format == kind]:
-                    print(compare(originals, variant, trackers), flush=True)
+                    print(compare(originals, variant, contenders(kind, peers, options)), flush=True)
     except MissingError as error:
         raise click.ClickException(str(error)) from None
 

@@ -1,7 +1,6 @@
 """How well people are found on other people's cameras: python -m benchmarks.views [track's options]"""
 
 import json
-import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -9,12 +8,15 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+import av
+import click
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from benchmarks.data import data_folder, required
 from benchmarks.tables import table
 from benchmarks.timing import SNAKETRACK, run
+from benchmarks.yolo import yolo_model, yolo_people
 from pipelines import open_run
 from tracker import Track
 from tracker.arrays import Floats
@@ -53,12 +55,26 @@ class View:
     def has_people(self) -> bool:
         return not self.name.startswith("nobody")
 
+    @property
+    def labels(self) -> dict[int, list]:
+        """The boxes of each labelled frame, counted from 1."""
+        return {
+            int(frame): boxes
+            for frame, boxes in json.loads((self.folder / "people.json").read_text()).items()
+        }
+
     def judge(self, tracks_in: Callable[[int], tuple[Track, ...]], size: tuple[int, int]) -> Matches:
-        """`tracks_in` takes a frame's number, from 0. A match with an unsure box counts for nothing."""
+        """`tracks_in` takes a frame's number, from 0."""
+        people = {
+            n: [track.box for track in tracks_in(n - 1) if track.label == "person"] for n in self.labels
+        }
+        return self.judge_boxes({number: _corners(boxes) for number, boxes in people.items()}, size)
+
+    def judge_boxes(self, people: Mapping[int, Floats], size: tuple[int, int]) -> Matches:
+        """Takes corners for each labelled frame. A match with an unsure box counts for nothing."""
         total = np.zeros(3, int)
-        for number, labelled in json.loads((self.folder / "people.json").read_text()).items():
-            people = [track.box for track in tracks_in(int(number) - 1) if track.label == "person"]
-            ours = clipped(_corners(people), size[::-1])
+        for number, labelled in self.labels.items():
+            ours = clipped(people[number], size[::-1])
             sure, unsure = (_corners([box[:4] for box in labelled if box[4] == flag]) for flag in (1, 0))
             left = _unmatched(ours, sure)
             found = len(ours) - len(left)
@@ -83,6 +99,13 @@ def score(view: View, *options: str) -> Matches:
     return view.judge(frames.__getitem__, stored.size)
 
 
+def score_yolo(view: View) -> Matches:
+    found = yolo_people(view.video, view.labels)
+    with av.open(view.video) as container:
+        size = container.streams.video[0].width, container.streams.video[0].height
+    return view.judge_boxes({number: np.reshape(boxes, (-1, 4)) for number, boxes in found.items()}, size)
+
+
 def mean_f1(results: Mapping[View, Matches]) -> float:
     return fmean(matches.f1 for view, matches in results.items() if view.has_people)
 
@@ -102,21 +125,35 @@ def _unmatched(ours: Floats, theirs: Floats) -> Floats:
     return np.delete(ours, rows[overlaps[rows, columns] > LEAST_IOU], axis=0)
 
 
-def _rows(results: Mapping[View, Matches]) -> Iterator[list[object]]:
-    for view, matches in results.items():
-        yield [view.name, "yes" * view.is_held_out, f"{matches.f1:.2f}" * view.has_people, *matches]
+def _rows(columns: list[Mapping[View, Matches]]) -> Iterator[list[object]]:
+    for view in columns[0]:
+        cells = (_cell(view, results[view]) for results in columns)
+        yield [view.name, "yes" * view.is_held_out, *cells]
     for title, chosen in {"Tuned on": {False}, "Held out": {True}, "All": {False, True}}.items():
-        some = {view: matches for view, matches in results.items() if view.is_held_out in chosen}
-        yield [
-            f"**{title}**",
-            "",
-            f"{mean_f1(some):.3f}",
-            "",
-            f"{false_people(some)} where there is nobody",
-            "",
-        ]
+        parts = (
+            {view: results[view] for view in results if view.is_held_out in chosen} for results in columns
+        )
+        cells = (f"{mean_f1(part):.3f}; {false_people(part)} where there is nobody" for part in parts)
+        yield [f"**{title}**", "", *cells]
+
+
+def _cell(view: View, matches: Matches) -> str:
+    return f"{matches.f1:.2f} " * view.has_people + "({}, {}, {})".format(*matches)
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.option("--peer", type=click.Choice(["yolo", "none"]), default="yolo")
+@click.argument("options", nargs=-1, type=click.UNPROCESSED)
+def main(peer: str, options: tuple[str, ...]) -> None:
+    """Score Snaketrack, YOLO alone, and Snaketrack with that model. Other options go to `track`."""
+    scorers: dict[str, Callable[[View], Matches]] = {"Snaketrack": lambda view: score(view, *options)}
+    if peer == "yolo":
+        scorers["YOLO26n"] = score_yolo
+        scorers["Snaketrack --detector"] = lambda view: score(view, "--detector", str(yolo_model()), *options)
+    columns = [{view: scorer(view) for view in views()} for scorer in scorers.values()]
+    print("F1 (found, false, missed)\n")
+    print(table(["Camera", "Held out", *scorers], _rows(columns)))
 
 
 if __name__ == "__main__":
-    scores = {view: score(view, *sys.argv[1:]) for view in views()}
-    print(table(["Camera", "Held out", "F1", "Found", "False", "Missed"], _rows(scores)))
+    main()

@@ -15,6 +15,7 @@ def pip(*arguments: object) -> None:
 if __name__ == "__main__":
     venv.create(peers_python().parents[1], with_pip=True)
     pip("install", "--requirement", FOLDER / "requirements.txt")
+    pip("install", "--no-deps", "--requirement", FOLDER / "requirements-bare.txt")
     # Those bring two builds of OpenCV that overwrite each other. The peer gets ours, so that timings compare.
     pip("uninstall", "--yes", "opencv-python", "opencv-python-headless")
     pip("install", "--no-deps", f"opencv-python-headless=={version('opencv-python-headless')}")

@@ -18,14 +18,14 @@ from benchmarks.speed.library import people, update
 from benchmarks.speed.pictures import segment
 from benchmarks.speed.results import results
 from benchmarks.speed.start import start
-from benchmarks.speed.tracking import memory, refine, sizes, track
+from benchmarks.speed.tracking import detector, memory, refine, sizes, track
 from benchmarks.speed.workbench import Workbench
 
 Group: TypeAlias = Callable[[Workbench], str]
 
 MAIN = (track, update, start, memory, people)
 QUICK = (*MAIN, refine, sizes, results, segment)
-GROUPS = {group.__name__: group for group in (*QUICK, objects, batch, live, hour, soak)}
+GROUPS = {group.__name__: group for group in (*QUICK, detector, objects, batch, live, hour, soak)}
 
 
 def show(group: Group, bench: Workbench) -> bool:

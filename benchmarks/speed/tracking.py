@@ -10,6 +10,7 @@ from benchmarks.peers import in_peers
 from benchmarks.speed.workbench import FULL_HD, Clip, Workbench
 from benchmarks.tables import table
 from benchmarks.timing import SNAKETRACK, Cost, measure
+from benchmarks.yolo import yolo_model
 
 
 def track(bench: Workbench) -> str:
@@ -48,6 +49,29 @@ def refine(bench: Workbench) -> str:
                 yield [clip.name, title, f"{rate:.0f}", f"{share:.2f}×", f"{cost.megabytes:.0f}"]
 
     return table(["Clip", "Options", "Frames a second", "Against the default", "Peak, MB"], rows())
+
+
+def detector(bench: Workbench) -> str:
+    """The whole command with --detector and no video, beside the same model on every frame."""
+    model, clips = yolo_model(), [bench.adl(), bench.camera("tube-platform"), bench.camera("sunny-road")]
+    options = "--no-video", "--detector", str(model)
+    bench.warm_up(*options)
+    rows, gains = [], []
+    for clip in clips:
+        rounds = [
+            (
+                bench.snaketrack("track", clip.path, "-o", bench.new_path(), *options),
+                measure(in_peers("yolo.py", clip.path, model, bench.new_path())),
+            )
+            for _ in range(1 if bench.quick else 3)
+        ]
+        ours, peer = map(_median, zip(*rounds, strict=True))
+        gains.append(peer.seconds / ours.seconds)
+        seconds = f"{ours.seconds:.1f}", f"{peer.seconds:.1f}"
+        cpu = f"{ours.cpu_seconds:.1f} / {peer.cpu_seconds:.1f}"
+        rows.append([clip.name, clip.frames, *seconds, f"{gains[-1]:.1f}×", cpu])
+    header = ["Clip", "Frames", "Ours, s", "YOLO peer, s", "Ours against the peer", "CPU, ours / peer, s"]
+    return table(header, [*rows, ["median", "", "", "", f"{median(gains):.1f}×", ""]])
 
 
 def _race(bench: Workbench, clips: list[Clip], seconds: float) -> str:

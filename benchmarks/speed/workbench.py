@@ -75,6 +75,9 @@ class Workbench:
     def footage(self, name: str) -> Clip:
         return self._as_it_is(name, required(data_folder() / "footage" / name))
 
+    def camera(self, name: str) -> Clip:
+        return self._as_it_is(name, next(required(data_folder() / "cameras" / name).glob("video.*")))
+
     def crowd(self, people: int) -> Clip:
         """Eight seconds of a rendered square at 1080p, the same but for the number of people in it."""
         seconds = _QUICK_FRAMES / 25 if self.quick else 8
