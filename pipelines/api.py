@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, timedelta
 from os import PathLike
-from pathlib import Path
 from typing import TypeAlias, TypeVar
 
 import click
 
-from pipelines.config.arguments import as_override, parse_clock, parse_rate, parse_time
+from pipelines.config.arguments import as_override, parse_clock, parse_path, parse_rate, parse_time
 from pipelines.config.loading import load_settings
 from pipelines.detector.search import Function
 from pipelines.errors import Misuse
@@ -54,7 +53,7 @@ def track(
     Raises:
         pipelines.errors.Failure: with the line that the command would show.
     """
-    if not (inputs := [_path(place) for place in _several(source)]):
+    if not (inputs := [parse_path(place) for place in _several(source)]):
         raise Misuse("source: there is no footage to track")
     if detector is not None and detections is not None:
         raise Misuse("give either detector or detections, not both")
@@ -65,8 +64,8 @@ def track(
     if refine is not None:
         overrides.append(as_override("refine", refine))
     if detector is not None and not callable(detector):
-        overrides.append(as_override("detector.model", _path(detector)))
-    configs = [_path(place) for place in _several(config)]
+        overrides.append(as_override("detector.model", parse_path(detector)))
+    configs = [parse_path(place) for place in _several(config)]
     settings = load_settings(*map(str, configs), overrides=overrides)
     options = TrackOptions(
         video=not no_video,
@@ -78,10 +77,10 @@ def track(
         diagnose=diagnose,
         overwrite=overwrite,
         configs=configs,
-        detections=None if detections is None else _path(detections),
+        detections=None if detections is None else parse_path(detections),
         function=detector if callable(detector) else None,
     )
-    folder = None if output is None else _path(output)
+    folder = None if output is None else parse_path(output)
     with Progress(quiet) as progress:
         summary = track_files(inputs, folder, settings, options, progress=progress)
     for line in [f"Note: {note}" for note in summary.notes()] if quiet else summary.lines():
@@ -91,10 +90,6 @@ def track(
 
 def _several(places: Place | Iterable[Place]) -> Iterable[Place]:
     return [places] if isinstance(places, str | PathLike) else places
-
-
-def _path(place: Place) -> Path:
-    return Path(place).expanduser()
 
 
 def _parsed(name: str, parse: Callable[[object], Value], value: object) -> Value | None:

@@ -12,6 +12,7 @@ from pipelines.batch.archive import Archive, survey
 from pipelines.batch.cluster import Cluster
 from pipelines.batch.job import Job, Outcome, process, run_of_another_archive
 from pipelines.batch.local import Processes, usable_cores
+from pipelines.config.arguments import parse_path
 from pipelines.config.settings import Settings
 from pipelines.detector.search import Detector
 from pipelines.errors import Failure, Misuse
@@ -88,7 +89,7 @@ def _with_checked_model(settings: Settings) -> Settings:
     if settings.detector.model is None:
         return settings
     Detector.open(settings.detector)
-    model = str(Path(settings.detector.model).expanduser().absolute())
+    model = str(parse_path(settings.detector.model).absolute())
     return replace(settings, detector=replace(settings.detector, model=model))
 
 

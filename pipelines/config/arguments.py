@@ -1,14 +1,16 @@
 """The values of options, read alike from the command line and from `pipelines.track`."""
 
 import math
+import os
 import re
 from datetime import datetime
+from pathlib import Path
 
 
 def parse_time(value: object) -> float:
     """Seconds, or minutes and hours before them with colons."""
     if isinstance(value, float) and 0 <= value < 1e9:
-        return value
+        return float(value)
     if not re.fullmatch(r"(\d{1,6}:){0,2}(\d{1,9}\.?\d*|\.\d+)", str(value), re.ASCII):
         raise ValueError(f"{value!r} is not a time such as 90, 1:30 or 0:01:30.5")
     return sum(float(part) * 60.0**place for place, part in enumerate(reversed(str(value).split(":"))))
@@ -33,6 +35,11 @@ def parse_clock(value: object) -> datetime:
         return clock if clock.tzinfo else clock.astimezone()
     except (ValueError, OverflowError):
         raise ValueError("give the year first, as in '2026-03-14 09:30'") from None
+
+
+def parse_path(value: str | os.PathLike[str]) -> Path:
+    """With `~` as a shell reads it. `Path.expanduser` would fail on a name that merely starts with one."""
+    return Path(os.path.expanduser(value))  # noqa: PTH111
 
 
 def as_override(key: str, value: object) -> str:

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from pipelines.config.arguments import parse_path
 from tracker.options import Options
 
 
@@ -19,5 +20,5 @@ def with_models_in(folder: Path, changes: dict[str, Any]) -> dict[str, Any]:
     """The changes of a settings file in `folder`, with the paths of its models taken from there."""
     for section in (changes, *changes.get("cameras", {}).values()):
         if model := section.get("detector", {}).get("model"):
-            section["detector"]["model"] = str(folder / Path(model).expanduser())
+            section["detector"]["model"] = str(folder / parse_path(model))
     return changes

@@ -17,7 +17,7 @@ _BOX, _SIZE = slice(2, 6), slice(4, 6)
 _TRUTH_COLUMNS = 9
 """Since MOT16 gt.txt ends in a class and a visibility. Other files have up to three world coordinates."""
 _ROW = re.compile(r'[\s"]*[-+]?\d[\d.e+-]*"?[\s,;]+"?[-+\d,;]')
-_HEADER = re.compile(r"frame\w*\W+\w*id\W+\w*(left|x)\w*\W+\w*(top|y)\w*\W+(\w+_)?w\w*\W+(\w+_)?h", re.I)
+_HEADER = re.compile(r"frame.*id.*(left|x).*(top|y).*[\W_]w(idth)?\b.*[\W_]h(eight)?\b", re.IGNORECASE)
 
 
 class DetectionFile:
@@ -68,11 +68,7 @@ def _read(path: Path) -> Floats:
         raise Failure(explain(error)) from None
     except UnicodeError:
         raise Failure(f"{path} is not UTF-8 text; detections must be rows of {FORM}") from None
-    filled = [number for number, line in enumerate(lines) if line.strip(' \t,;"') and line[0] != "#"]
-    start = next((place for place, number in enumerate(filled) if _ROW.match(lines[number])), len(filled))
-    if start and not _HEADER.search(lines[filled[start - 1]]):
-        raise _bad_row(path, lines, filled[start - 1], f"expected {FORM}")
-    if not (filled := filled[start:]):
+    if not (filled := _row_numbers(path, lines)):
         return np.empty((0, _SCORE + 1))
     texts = [lines[number] for number in filled]
     delimiter = next((mark for mark in ";\t," if mark in texts[0].strip()), None)
@@ -99,6 +95,17 @@ def _read(path: Path) -> Floats:
         if is_wrong.any():
             raise _bad_row(path, lines, filled[is_wrong.argmax()], problem)
     return rows
+
+
+def _row_numbers(path: Path, lines: Sequence[str]) -> list[int]:
+    """Of the lines that aren't blank, a comment, a header or a short title above the rows."""
+    filled = [number for number, line in enumerate(lines) if line.strip(' \t,;"') and line[0] != "#"]
+    start = next((place for place, number in enumerate(filled) if _ROW.match(lines[number])), len(filled))
+    for number in filled[:start]:
+        is_title = start < len(filled) and len(re.findall(r"[^\s,;]+", lines[number])) < _SCORE
+        if not (is_title or _HEADER.search(lines[number])):
+            raise _bad_row(path, lines, number, f"expected {FORM}")
+    return filled[start:]
 
 
 def _checks(rows: Floats) -> dict[str, Flags]:

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from itertools import compress
-from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 import av
 import numpy as np
 
+from pipelines.config.arguments import parse_path
 from pipelines.config.checked_yaml import suggestion
 from pipelines.config.detector import DetectorSettings
 from pipelines.detector.yolo import load_model
@@ -54,7 +54,7 @@ class Detector:
             return cls(function, chosen)
         if settings.model is None:
             return None
-        model = load_model(Path(settings.model).expanduser())
+        model = load_model(parse_path(settings.model))
         known = [name.lower() for name in model.names.values()]
         if known and (unknown := sorted(chosen.difference(known))):
             hint = (

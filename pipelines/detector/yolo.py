@@ -67,7 +67,8 @@ class Yolo:
         self._task = metadata.get("task", "detect")
         if self._task not in _TASKS:
             raise NotYoloError(f"its task is {self._task!r}")
-        if "rtdetr" in f"{metadata.get('head')} {metadata.get('description')}".lower().split(" trained")[0]:
+        design = f"{metadata.get('head')} {metadata.get('description')}".partition(" trained on ")[0]
+        if "rtdetr" in design.lower():  # its output has the shape of an end-to-end one, but not the meaning
             raise NotYoloError("it is an RT-DETR")
         if len(shape) != 4 or not {shape[1], shape[3]} & {1, 3}:
             raise NotYoloError(f"it takes {shape}, which is no picture")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from pipelines.config.arguments import parse_path
 from pipelines.config.detector import DetectorSettings
 from pipelines.detector.mot import DetectionFile
 from pipelines.detector.search import Detector, Function
@@ -34,7 +35,7 @@ class Detecting:
             name = getattr(function, "__qualname__", type(function).__qualname__)
             self.record["used"] = {"kind": "function", "name": name}
         elif settings.model is not None:
-            model = Source.of(Path(settings.model).expanduser())
+            model = Source.of(parse_path(settings.model))
             self.record["used"] = {"kind": "model", **msgspec.to_builtins(model)}
 
     def skip(self, pictures: Iterable[Picture]) -> None:

@@ -108,7 +108,7 @@ def test_a_files_frames_count_from_the_start_of_the_first_input(pushed):
     assert "goes on to frame 12, but the footage has 9" in said
 
 
-@pytest.mark.parametrize("name", ["#1: [a], 'b' \"c\" \\ é😀.tflite", "caf\udce9.tflite"])
+@pytest.mark.parametrize("name", ["#1: [a], 'b' \"c\" \\ é😀.tflite", "~caf\udce9.tflite"])
 def test_a_model_may_have_any_name(model, name):
     shutil.copy(model, name)
     snaketrack("track", "door.mp4", "--end", 0.5, "--no-video", "-o", "run", "--detector", name)
