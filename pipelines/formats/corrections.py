@@ -1,20 +1,22 @@
-"""What a person has mended in a run: a short list of edits, replayed over the untouched tracks."""
+"""What a person can mend in a run: edits, which are replayed over the untouched tracks."""
 
 import unicodedata
-from functools import cached_property
-from pathlib import Path
-from typing import TypeAlias
+from collections.abc import Iterable, Sequence
+from typing import Self, TypeAlias
 
 import msgspec
 import numpy as np
 
 from pipelines.errors import Failure
-from pipelines.formats.documents import FORMAT_VERSION, load_document, save_document
-from pipelines.formats.layout import CORRECTIONS
-from tracker.arrays import Flags, Indices
+from pipelines.formats.rows import points_of, ring_from
+from tracker.analytics.labels import PERSON
+from tracker.results import Box, State, Track
 
-DELETED = -1
+NEW = 0
+"""As the track of a `Draw`: someone new. For several in one `Step`, count down: 0, -1, -2."""
 LONGEST_LABEL = 100
+FARTHEST = 100_000
+"""Pixels from the picture's corner, for anything drawn."""
 
 
 class _Edit(msgspec.Struct, frozen=True, tag_field="action", tag=str.lower, omit_defaults=True):
@@ -58,129 +60,92 @@ class Label(_Edit, frozen=True):
     label: str
 
 
-Correction: TypeAlias = Merge | Split | Swap | Delete | Label
+class DrawnRow(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """A track in one frame, in that frame's pixels."""
+
+    box: Box
+    outline: tuple[str, ...] = ()
+    """Each ring as `x,y;x,y`. As text, a hundred thousand of them load quickly and take little memory."""
+    state: State = "observed"
+    confidence: float = 1.0
+
+    @classmethod
+    def of(cls, track: Track) -> Self:
+        """Rounded as the tracker's rows are."""
+        left, top, width, height = (round(float(side), 2) for side in track.box)
+        outline = tuple(points_of(ring) for ring in track.outline if len(ring))
+        return cls((left, top, width, height), outline, track.state, round(float(track.confidence), 3))
+
+    def to_track(self, track_id: int, label: str) -> Track:
+        try:
+            outline = tuple(ring_from(points) for points in self.outline)
+        except ValueError as error:
+            raise Failure(f"a drawn outline of track {track_id} is damaged: {error}") from error
+        return Track(track_id, self.box, outline, self.confidence, self.state, label)
 
 
-class _Corrections(msgspec.Struct):
-    format_version: int
-    corrections: list[Correction]
+class Draw(_Edit, frozen=True):
+    """`track` has these rows in the frames from `frame` on, whatever it had there. It may be `NEW`."""
+
+    frame: int
+    rows: tuple[DrawnRow, ...]
+    label: str = PERSON
+    """What the rows count as when the track's label is decided. `Run.correct` keeps an existing track's."""
+    segment: str | None = None
+    began: float | None = None
+
+    @classmethod
+    def of(cls, track: int, frame: int, rows: Iterable[Track], label: str = PERSON) -> Self:
+        """From a `Track` for each frame, whose own id and label are ignored."""
+        return cls(track, frame, tuple(DrawnRow.of(row) for row in rows), label)
+
+    @property
+    def frames(self) -> int:
+        return len(self.rows)
+
+    def check(self) -> None:
+        checked_label(self.label)
+        if not self.rows:
+            raise Failure("there is nothing to draw")
+        for frame, row in enumerate(self.rows, self.frame):
+            numbers = np.concatenate([row.box, *row.to_track(self.track, self.label).outline], axis=None)
+            if not (np.abs(numbers).max() <= FARTHEST and min(row.box[2:]) > 0 and 0 <= row.confidence <= 1):
+                raise Failure(f"what is drawn in frame {frame} has no size, or lies far outside the picture")
 
 
-def load_corrections(folder: Path) -> list[Correction]:
-    path = folder / CORRECTIONS
-    return load_document(path, _Corrections).corrections if path.exists() else []
+class Erase(_Edit, frozen=True):
+    """`track` has nothing in so many `frames` from `frame` on."""
+
+    frame: int
+    frames: int
+    segment: str | None = None
+    began: float | None = None
 
 
-def save_corrections(folder: Path, corrections: list[Correction]) -> None:
-    save_document(folder / CORRECTIONS, _Corrections(FORMAT_VERSION, corrections))
+Edit: TypeAlias = Merge | Split | Swap | Delete | Label | Draw | Erase
+Timed: TypeAlias = Split | Swap | Draw | Erase
 
 
-class Identities:
-    """Whose each stored box is. `apply` changes `ids` in place, or raises `Failure` and changes nothing."""
+class Step(msgspec.Struct, frozen=True, tag_field="action", tag="step", omit_defaults=True):
+    """Edits that are made all or not at all, and undone as one."""
 
-    def __init__(self, frames: Indices, ids: Indices, observed: Flags, labels: dict[int, str]) -> None:
-        self.ids = ids
-        self.labels = labels
-        self._frames = frames
-        self._observed = observed
-
-    def apply(self, correction: Correction) -> None:
-        match correction:
-            case Merge(track, into):
-                self._merge(track, into)
-            case Split(track, frame, into):
-                self._split(track, frame, into)
-            case Swap(track, other, frame):
-                self._swap(track, other, frame)
-            case Delete(track):
-                self.ids[self._boxes_of(track)] = DELETED
-                self._forget(track)
-            case Label(track, label):
-                self._label(track, label.strip())
-
-    def _merge(self, track: int, into: int) -> None:
-        if track == into:
-            raise Failure(f"track {track} can't be merged with itself")
-        ours, theirs = self._boxes_of(track), self._boxes_of(into)
-        shared, in_ours, in_theirs = np.intersect1d(
-            self._frames[ours], self._frames[theirs], assume_unique=True, return_indices=True
-        )
-        we_are_seen = self._observed[ours[in_ours]]
-        together = shared[we_are_seen & self._observed[theirs[in_theirs]]]
-        if len(together):
-            raise Failure(
-                f"tracks {track} and {into} can't be one person: they are in view together, "
-                f"first in frame {together[0]} and last in frame {together[-1]}"
-            )
-        # A lost track coasts on for a while beside its successor. The one that is seen counts.
-        guesses = np.where(we_are_seen, theirs[in_theirs], ours[in_ours])
-        self.ids[guesses] = DELETED
-        self._assign(into, np.setdiff1d(np.concatenate([ours, theirs]), guesses))
-        if track in self.labels:
-            self.labels.setdefault(into, self.labels[track])
-        self._forget(track)
-
-    def _split(self, track: int, frame: int, into: int) -> None:
-        before, after = self._cut(track, frame)
-        if not len(before) or not len(after):
-            side = "from" if len(before) else "before"
-            raise Failure(f"track {track} can't be split there: it has nothing {side} frame {frame}")
-        if into < 1 or into in self._boxes:
-            raise Failure(f"track {track} can't be split: the id {into} isn't free")
-        self._assign(track, before)
-        self._assign(into, after)
-        if track in self.labels:
-            self.labels[into] = self.labels[track]
-
-    def _swap(self, track: int, other: int, frame: int) -> None:
-        if track == other:
-            raise Failure(f"track {track} can't be swapped with itself")
-        (our_past, our_rest), (their_past, their_rest) = self._cut(track, frame), self._cut(other, frame)
-        if not len(our_rest) and not len(their_rest):
-            raise Failure(f"tracks {track} and {other} can't be swapped: both end before frame {frame}")
-        self._assign(track, np.concatenate([our_past, their_rest]))
-        self._assign(other, np.concatenate([their_past, our_rest]))
-
-    def _label(self, track: int, label: str) -> None:
-        self._boxes_of(track)
-        if label:
-            self.labels[track] = checked_label(label)
-        else:
-            self.labels.pop(track, None)
-
-    @cached_property
-    def _boxes(self) -> dict[int, Indices]:
-        """Where each track's boxes are, so that an edit costs no more than the tracks it touches."""
-        return {track: boxes for track, boxes in places_by_id(self.ids).items() if track != DELETED}
-
-    def _boxes_of(self, track: int) -> Indices:
-        if track not in self._boxes:
-            raise Failure(f"there is no track {track}")
-        return self._boxes[track]
-
-    def _cut(self, track: int, frame: int) -> tuple[Indices, Indices]:
-        boxes = self._boxes_of(track)
-        earlier = self._frames[boxes] < frame
-        return boxes[earlier], boxes[~earlier]
-
-    def _assign(self, track: int, boxes: Indices) -> None:
-        self.ids[boxes] = track
-        self._boxes[track] = boxes
-        if not len(boxes):
-            self._forget(track)
-
-    def _forget(self, track: int) -> None:
-        del self._boxes[track]
-        self.labels.pop(track, None)
+    edits: tuple[Edit, ...]
+    name: str = ""
+    """What the user did, such as "import"."""
+    source: str = ""
+    """Of an import, the export that it came back from."""
 
 
-def places_by_id(ids: Indices) -> dict[int, Indices]:
-    """The rising places at which each id stands, by rising id."""
-    order = np.argsort(ids, kind="stable")
-    if not len(order):
-        return {}
-    groups = np.split(order, np.flatnonzero(np.diff(ids[order])) + 1)
-    return {int(ids[places[0]]): places for places in groups}
+Correction: TypeAlias = Edit | Step
+
+
+def edits_of(corrections: Sequence[Correction]) -> list[Edit]:
+    return [edit for one in corrections for edit in (one.edits if isinstance(one, Step) else (one,))]
+
+
+def tracks_of(edit: Edit) -> dict[str, int]:
+    """The fields that name a track."""
+    return {key: getattr(edit, key) for key in ("track", "into", "other") if hasattr(edit, key)}
 
 
 def checked_label(label: str) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.formats.corrections import DELETED, places_by_id
+from pipelines.formats.boxes import DELETED, places_by_id
 from tracker.analytics.labels import PERSON
 from tracker.arrays import Indices
 

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from pipelines.formats.corrections import Correction
+from pipelines.formats.corrections import Edit, tracks_of
 from pipelines.formats.segment import Segment
 from tracker.arrays import Indices
 
 
 def divide(
-    segments: Sequence[Segment], ids: Iterable[Indices], corrections: Sequence[Correction]
-) -> Iterator[tuple[range, list[Correction]]]:
+    segments: Sequence[Segment], ids: Iterable[Indices], corrections: Sequence[Edit]
+) -> Iterator[tuple[range, list[Edit]]]:
     """The places of each part's segments, and its corrections. `ids` are each segment's tracks.
 
     A part is one segment, or else reaches over every track that its corrections name.
@@ -28,17 +28,17 @@ def divide(
 
 
 def _reaches(
-    segments: Sequence[Segment], ids: Iterable[Indices], corrections: Sequence[Correction]
+    segments: Sequence[Segment], ids: Iterable[Indices], corrections: Sequence[Edit]
 ) -> list[tuple[int, int]]:
     """The first and the last segment that each correction concerns."""
-    places: dict[int, set[int]] = {track: set() for edit in corrections for track in _tracks_of(edit)}
+    places: dict[int, set[int]] = {track: set() for edit in corrections for track in tracks_of(edit).values()}
     for place, present in enumerate(ids):
         for track in places.keys() & present.tolist():
             places[track].add(place)
     place_of = {segment.began: place for place, segment in enumerate(segments)}
     reaches = []
     for edit in corrections:
-        tracks = _tracks_of(edit)
+        tracks = tracks_of(edit).values()
         concerned = {place for track in tracks for place in places[track]}
         if (began := getattr(edit, "began", None)) in place_of:
             concerned.add(place_of[began])
@@ -46,7 +46,3 @@ def _reaches(
         places |= dict.fromkeys(tracks, set(reach) if concerned else set())
         reaches.append(reach)
     return reaches
-
-
-def _tracks_of(correction: Correction) -> list[int]:
-    return [getattr(correction, key) for key in ("track", "into", "other") if hasattr(correction, key)]

@@ -9,11 +9,11 @@ for row in run.rows():
 import dataclasses
 import hashlib
 from bisect import bisect_left
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
+from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,83 +24,55 @@ from numpy.typing import NDArray
 
 from pipelines.errors import Failure
 from pipelines.footage.wall_clock import LONGEST_JOIN, later
+from pipelines.formats.anchors import anchored, on_timeline
+from pipelines.formats.boxes import Boxes as Boxes
 from pipelines.formats.corrections import (
-    DELETED,
+    NEW,
     Correction,
-    Identities,
+    Draw,
+    Edit,
+    Erase,
     Split,
-    Swap,
-    load_corrections,
-    places_by_id,
-    save_corrections,
+    Step,
+    Timed,
+    edits_of,
+    tracks_of,
 )
 from pipelines.formats.documents import load_document
-from pipelines.formats.index import BOX, NO_CLOCK, STATES, clock_of
+from pipelines.formats.history import History
+from pipelines.formats.identities import Identities
+from pipelines.formats.index import BOX, NO_CLOCK, clock_of
 from pipelines.formats.labels import deciding_places
-from pipelines.formats.layout import MANIFEST, named_start, segment_folders
+from pipelines.formats.layout import MANIFEST, segment_folders
 from pipelines.formats.manifest import Manifest
 from pipelines.formats.ownership import editing
 from pipelines.formats.parts import divide
 from pipelines.formats.rows import Row
-from pipelines.formats.segment import Segment, given_name, open_segments
+from pipelines.formats.segment import Segment, open_segments
+from pipelines.formats.table import Table
 from tracker.analytics.labels import PERSON
-from tracker.arrays import Bytes, Flags, Floats, Indices, Plane
+from tracker.arrays import Floats
 from tracker.results import Event
 
 if TYPE_CHECKING:
     import pandas
 
 SPARE_IDS = 1_000_000_000
-"""Where the tracker may still hand out ids, splits take theirs from above this."""
+"""Where the tracker may still hand out ids, new tracks take theirs from above this."""
 
 
-@dataclass(frozen=True, slots=True)
-class Boxes:
-    """Columns with an entry for each track in each frame, in the order of the rows. Don't write to them."""
-
-    frame: Indices
-    id: Indices
-    box: Plane
-    """(n, 4): left, top, width, height."""
-    confidence: Plane
-    state: Bytes
-    """A place in `STATES`: 0 observed, 1 occluded, 2 filled."""
-
-    def __len__(self) -> int:
-        return len(self.frame)
-
-    def __getitem__(self, which: "slice | np.ndarray") -> "Boxes":
-        return Boxes(
-            self.frame[which], self.id[which], self.box[which], self.confidence[which], self.state[which]
-        )
-
-    @property
-    def feet(self) -> Plane:
-        """(n, 2): the middle of each box's lower edge."""
-        return self.box[:, :2] + self.box[:, 2:] * np.array([0.5, 1], np.float32)
-
-    @property
-    def observed(self) -> Flags:
-        observed: Flags = self.state == STATES.index("observed")
-        return observed
-
-    def by_track(self) -> dict[int, Indices]:
-        """Where each track's entries are, with the tracks in the order of their first frames."""
-        return dict(sorted(places_by_id(self.id).items(), key=lambda track: self.frame[track[1][0]]))
-
-    def leavers(self) -> dict[int, list[int]]:
-        """For each frame that is the last of some tracks, their ids."""
-        leavers: dict[int, list[int]] = {}
-        for track, places in places_by_id(self.id).items():
-            leavers.setdefault(int(self.frame[places[-1]]), []).append(track)
-        return leavers
+class StaleError(Failure):
+    """A change was meant for another `Run.state` than the present one."""
 
 
 class Run:
     """The frames that were stored when it was opened. Those of a live folder are numbered through."""
 
     def __init__(
-        self, folder: Path, segments: list[Segment] | None = None, corrections: list[Correction] | None = None
+        self,
+        folder: Path,
+        segments: list[Segment] | None = None,
+        corrections: Sequence[Correction] | None = None,
     ) -> None:
         """`segments` and `corrections` are for `parts`."""
         self.folder = folder
@@ -111,10 +83,27 @@ class Run:
         """In a live folder, that of the newest segment."""
         self.frame_count = sum(segment.frame_count for segment in self.segments)
         self.finished = all(segment.manifest.finished for segment in self.segments)
-        self.corrections = load_corrections(folder) if corrections is None else corrections
+        self.touched: set[int] = set()
+        """Corrections add the tracks that they change. Whoever keeps something for each may clear it."""
+        self._history = History.load(folder) if corrections is None else History(folder, corrections)
         self._inner = [segment for segment in self.segments if segment.folder != folder]
-        self._inner_corrections = [load_corrections(segment.folder) for segment in self._inner]
-        self._misfits: list[str] = []
+        self._inner_histories = [History.load(segment.folder) for segment in self._inner]
+
+    @property
+    def corrections(self) -> list[Correction]:
+        """As they are saved. `on_timeline` counts their frames as this run does."""
+        return self._history.done
+
+    @property
+    def undone(self) -> list[Correction]:
+        """What `redo` would bring back, the next one last."""
+        return self._history.undone
+
+    @property
+    def state(self) -> str:
+        """Names the run and its corrections, as of the last change or `catch_up`."""
+        marks = [history.mark for history in (self._history, *self._inner_histories)]
+        return hashlib.sha256(ascii([self.identity, marks]).encode()).hexdigest()[:32]
 
     @cached_property
     def times(self) -> Floats:
@@ -171,13 +160,11 @@ class Run:
     @cached_property
     def labels(self) -> dict[int, str]:
         """The label of each track that was given one in review, or else that wasn't mostly a `person`."""
-        ids = self._identities.ids if self._is_corrected else self._stored.id
-        codes, texts, labels = self._columns["label"], {}, {}
-        for track, place in deciding_places(ids, codes).items():
-            if (code := int(codes[place])) not in texts:
-                texts[code] = self._label_at(place)
-            labels[track] = texts[code]
-        return labels | self.given_labels
+        table = self._corrected_table
+        deciding = deciding_places(table.ids, self._columns["label"])
+        labels = {track: self._label_at(place) for track, place in deciding.items()} | self.given_labels
+        self._relabel(labels, table.drawn_tracks())
+        return labels
 
     @property
     def given_labels(self) -> dict[int, str]:
@@ -190,9 +177,11 @@ class Run:
 
     def votes_of(self, track: int) -> dict[str, int]:
         """The frames in which the tracker gave a track each label, with its latest label last."""
-        ids = self._identities.ids if self._is_corrected else self._stored.id
-        latest_first = np.flatnonzero(ids == track)[::-1]
-        _, latest, frames = np.unique(self._columns["label"][latest_first], True, return_counts=True)
+        if self._is_corrected:
+            latest_first = self._identities.places_of(track)[::-1]
+        else:
+            latest_first = np.flatnonzero(self._stored.id == track)[::-1]
+        _, latest, frames = np.unique(self._table.column("label", latest_first), True, return_counts=True)
         return {self._label_at(int(latest_first[latest[n]])): int(frames[n]) for n in np.argsort(-latest)}
 
     def only_people(self, boxes: Boxes) -> Boxes:
@@ -202,7 +191,7 @@ class Run:
     @property
     def misfits(self) -> list[str]:
         """Why each correction that no longer fits the tracks was left out, as when its segment is gone."""
-        return self._misfits if self._is_corrected and self._identities else []
+        return self._identities.misfits if self._is_corrected else []
 
     def rows(self, start: int = 0, stop: int | None = None, step: int = 1) -> Iterator[Row]:
         """Frames with their outlines, as a slice picks them. Each track has its one label."""
@@ -212,18 +201,29 @@ class Run:
             here = wanted[bisect_left(wanted, first) : bisect_left(wanted, first + segment.frame_count)]
             lines = segment.lines(range(here.start - first, here.stop - first, here.step)) if here else ()
             for frame, line in zip(here, lines, strict=True):
-                ids = self._ids_in(frame) if self._is_corrected else [track.id for track in line.tracks]
-                kept = ((track, id) for track, id in zip(line.tracks, ids, strict=True) if id != DELETED)
-                tracks = (track.to_track(id, self.label_of(id)) for track, id in kept)
+                if self._is_corrected:
+                    held = self._corrected_table.in_frame(frame, line.tracks)
+                else:
+                    held = [(track.id, track) for track in line.tracks]
+                tracks = (track.to_track(id, self.label_of(id)) for id, track in held)
                 yield Row(frame, round(line.time + segment.time_shift, 6), line.clock, tuple(tracks))
 
     def boxes(self) -> Boxes:
         """Everything but the outlines, for the whole run at once. No JSON is read."""
-        if not self._is_corrected:
-            return self._stored
-        stored, ids = self._stored, self._identities.ids.copy()
-        boxes = Boxes(stored.frame, ids, stored.box, stored.confidence, stored.state)
-        return boxes[ids != DELETED] if DELETED in ids else boxes
+        return self.boxes_later()()
+
+    def boxes_later(self) -> Callable[[], Boxes]:
+        """`boxes` as they are now, with the work left to a call that another thread may make."""
+        stored = self._stored
+        return self._corrected_table.snapshot() if self._is_corrected else lambda: stored
+
+    @property
+    def track_ids(self) -> list[int]:
+        return sorted(self._identities.tracks)
+
+    def boxes_of(self, track: int) -> Boxes:
+        """One track's part of `boxes`, at no more cost than its length. Empty if there is no such track."""
+        return self._table.boxes_at(self._identities.places_of(track))
 
     def to_pandas(self) -> "pandas.DataFrame":
         """The rows of the `csv` export: one for each track in each frame. It needs the extra `pandas`."""
@@ -241,7 +241,7 @@ class Run:
             yield self
             return
         ids = (np.unique(self._part([segment], []).boxes().id) for segment in self.segments)
-        for places, corrections in divide(self.segments, ids, self.corrections):
+        for places, corrections in divide(self.segments, ids, edits_of(self.corrections)):
             if among is None or (places.start < among.stop and among.start < places.stop):
                 yield self._part(self.segments[places.start : places.stop], corrections)
 
@@ -265,59 +265,126 @@ class Run:
             raise Failure(f"there is no frame {frame}: {self.folder} has {self.frame_count}, counted from 0")
         return next(part for part in self.segments if frame < part.first_frame + part.frame_count)
 
-    def correct(self, correction: Correction) -> Correction:
-        """Apply and save a correction, or raise `Failure` with the reason. Returns it as it was saved."""
-        with editing(self.folder):
-            self._catch_up()
-            if isinstance(correction, Split):
-                correction = replace(correction, into=self._free_id())
-            if isinstance(correction, Split | Swap):
-                segment = self.segment_at(correction.frame)
-                name, began = (segment.folder.name, segment.began) if self._inner else (None, None)
-                frame = correction.frame - segment.first_frame
-                correction = replace(correction, frame=frame, segment=name, began=began)
-            self._identities.apply(self.on_timeline(correction))
-            self.__dict__.pop("labels", None)
-            try:
-                save_corrections(self.folder, [*self.corrections, correction])
-            except Failure:
-                self._replay_from(self.corrections)
-                raise
-        self.corrections = [*self.corrections, correction]
+    def correct(self, correction: Correction, state: str | None = None) -> Correction:
+        """Apply and save a correction, or raise `Failure` with the reason. Returns it as it was saved.
+
+        Given the `state` that it was made on, it raises `StaleError` if that has passed. So do the next two.
+        """
+        with self._changing(state):
+            edits = [part for edit in self._with_ids(edits_of([correction])) for part in self._anchored(edit)]
+            if not edits:
+                raise Failure("there is nothing to change")
+            if isinstance(correction, Step):
+                correction = replace(correction, edits=tuple(edits))
+            else:
+                correction = edits[0] if len(edits) == 1 else Step(tuple(edits))
+            self._identities.attempt(edits_of([self.on_timeline(correction)]))
+            self._move_to(self._history.saved([*self.corrections, correction], []))
         return correction
 
-    def undo(self) -> Correction:
+    def undo(self, state: str | None = None) -> Correction:
         """Take back the last correction, and return it."""
-        with editing(self.folder):
-            self._catch_up()
+        with self._changing(state):
             if not self.corrections:
                 raise Failure("there is nothing to undo")
             *kept, last = self.corrections
-            save_corrections(self.folder, kept)
-        self._replay_from(kept)
+            self._move_to(self._history.saved(kept, [*self.undone, last]))
         return last
 
-    def on_timeline(self, correction: Correction) -> Correction:
-        """A saved correction, with its frame counted as this run counts them."""
-        if not isinstance(correction, Split | Swap) or correction.segment is None:
-            return correction
-        began = self._start_of(correction.segment) if correction.began is None else correction.began
-        earlier = sum(part.frame_count for part in self.segments if part.began < began)
-        is_kept = any(part.began == began for part in self.segments)
-        return replace(correction, frame=earlier + correction.frame * is_kept, segment=None, began=None)
+    def redo(self, state: str | None = None) -> Correction:
+        """Make the correction again that was undone last, and return it."""
+        with self._changing(state):
+            if not self.undone:
+                raise Failure("there is nothing to redo")
+            *waiting, last = self.undone
+            self._move_to(self._history.saved([*self.corrections, last], waiting))
+        return last
 
-    def _part(self, segments: list[Segment], corrections: list[Correction]) -> "Run":
+    def catch_up(self) -> None:
+        """Take in what another window or command has saved meanwhile."""
+        self.check_unchanged()
+        inner = [
+            history.current() if history.folder.exists() else history for history in self._inner_histories
+        ]
+        if inner != self._inner_histories:
+            self.touched.update(self.track_ids)
+            self._inner_histories = inner
+            for outdated in "_table", "_identities", "labels":
+                self.__dict__.pop(outdated, None)
+            self.touched.update(self.track_ids)
+        if (history := self._history.current()) is not self._history:
+            self._move_to(history)
+
+    def on_timeline(self, correction: Correction) -> Correction:
+        """A saved correction, with its frames counted as this run counts them."""
+        if isinstance(correction, Step):
+            return replace(
+                correction, edits=tuple(on_timeline(one, self.segments) for one in correction.edits)
+            )
+        return on_timeline(correction, self.segments)
+
+    @contextmanager
+    def _changing(self, state: str | None) -> Iterator[None]:
+        with editing(self.folder):
+            self.catch_up()
+            if state not in (None, self.state):
+                raise StaleError("the tracks were changed elsewhere meanwhile, so nothing was done")
+            yield
+
+    def _with_ids(self, edits: list[Edit]) -> Iterator[Edit]:
+        """New tracks get free ids, and rows that are drawn for an existing one get its label."""
+        given: dict[int, int] = {}
+        free = self._free_ids()
+        for edit in edits:
+            if isinstance(edit, Draw):
+                edit.check()
+                if edit.track <= NEW and edit.track not in given:
+                    given[edit.track] = next(free)
+                elif edit.track > NEW and edit.track not in self._identities.tracks:
+                    raise Failure(f"there is no track {edit.track}")
+                edit = replace(edit, label=self._voted_label(edit.track) or edit.label.strip())
+            edit = replace(edit, **{key: given.get(track, track) for key, track in tracks_of(edit).items()})
+            yield replace(edit, into=next(free)) if isinstance(edit, Split) else edit
+
+    def _anchored(self, edit: Edit) -> list[Edit]:
+        if isinstance(edit, Erase):  # "to the end" is only as far as there is anything to erase
+            frames = self.boxes_of(edit.track).frame
+            frames = frames[(frames >= edit.frame) & (frames < edit.frame + edit.frames)].tolist()
+            if not frames:
+                raise Failure(f"track {edit.track} has nothing in those frames")
+            edit = Erase(edit.track, frames[0], frames[-1] + 1 - frames[0])
+        if not isinstance(edit, Timed):
+            return [edit]
+        for frame in edit.frame, edit.frame + getattr(edit, "frames", 1) - 1:
+            self.segment_at(frame)
+        return anchored(edit, self._inner)
+
+    def _move_to(self, history: History) -> None:
+        """Take back and apply only the corrections that differ."""
+        identities, shared = self._identities, history.shares(self._history)
+        touched = {track for _ in self.corrections[shared:] for track in identities.take_back()}
+        for correction in history.done[shared:]:
+            touched |= identities.apply(edits_of([self.on_timeline(correction)]))
+        self._history = history
+        self.touched |= touched
+        if "labels" in self.__dict__:
+            self.labels = dict(self.labels)
+            self._relabel(self.labels, touched)
+
+    def _relabel(self, labels: dict[int, str], tracks: Iterable[int]) -> None:
+        for track in tracks:
+            labels[track] = self.given_labels.get(track) or self._voted_label(track) or PERSON
+            if labels[track] == PERSON and track not in self.given_labels:
+                del labels[track]
+
+    def _voted_label(self, track: int) -> str | None:
+        votes = self.votes_of(track)
+        return max(reversed(votes), key=votes.__getitem__, default=None)
+
+    def _part(self, segments: list[Segment], corrections: Sequence[Correction]) -> "Run":
         first = segments[0].first_frame
         renumbered = [dataclasses.replace(one, first_frame=one.first_frame - first) for one in segments]
         return Run(self.folder, renumbered, corrections)
-
-    def _start_of(self, name: str) -> float:
-        """Of the segment that has or had this name, even if it has expired."""
-        for part in self.segments:
-            if name in (part.folder.name, given_name(part.folder, part.manifest)):
-                return part.began
-        named = named_start(name)
-        return named.timestamp() if named else -np.inf
 
     @cached_property
     def _frames(self) -> NDArray[np.void]:
@@ -325,7 +392,7 @@ class Run:
 
     @property
     def _is_corrected(self) -> bool:
-        return bool(self.corrections) or any(self._inner_corrections)
+        return any(history.done for history in (self._history, *self._inner_histories))
 
     @cached_property
     def _columns(self) -> dict[str, NDArray[Any]]:
@@ -337,62 +404,48 @@ class Run:
         columns = (self._columns[name] for name in ("id", "box", "confidence", "state"))
         return Boxes(np.repeat(np.arange(self.frame_count), self._frames["count"]), *columns)
 
+    @cached_property
+    def _table(self) -> Table:
+        return Table(self._stored, self._columns["label"])
+
+    @property
+    def _corrected_table(self) -> Table:
+        return self._identities.table if self._is_corrected else self._table
+
     def _label_at(self, place: int) -> str:
-        """That of a stored box, from its row."""
-        frame = int(self._stored.frame[place])
-        segment = self.segment_at(frame)
-        (line,) = segment.lines(range(frame - segment.first_frame, frame - segment.first_frame + 1))
-        return line.tracks[place - int(np.searchsorted(self._stored.frame, frame))].label
+        """That of a box. The index has only its code, so the first of each is looked up in its row."""
+        texts, code = self._table.label_texts, int(self._table.column("label", np.array([place]))[0])
+        if code not in texts:
+            frame = int(self._stored.frame[place])
+            segment = self.segment_at(frame)
+            (line,) = segment.lines(range(frame - segment.first_frame, frame - segment.first_frame + 1))
+            texts[code] = line.tracks[place - int(np.searchsorted(self._stored.frame, frame))].label
+        return texts[code]
 
     @cached_property
     def _identities(self) -> Identities:
         """Each segment's own corrections, and then the folder's."""
-        frames, ids, observed = self._stored.frame, self._stored.id.copy(), self._stored.observed
-        labels: dict[int, str] = {}
-        self._misfits = []
-        for segment, corrections in zip(self._inner, self._inner_corrections, strict=True):
-            first = segment.first_frame
-            here = slice(*np.searchsorted(frames, [first, first + segment.frame_count]))
-            inner = Identities(frames[here] - first, ids[here], observed[here], {})
-            self._replay(inner, corrections)
-            labels |= inner.labels
-        identities = Identities(frames, ids, observed, labels)
-        self._replay(identities, [self.on_timeline(correction) for correction in self.corrections])
+        identities = Identities(self._table, range(self.frame_count))
+        for segment, history in zip(self._inner, self._inner_histories, strict=True):
+            inner = Identities(
+                self._table, range(segment.first_frame, segment.first_frame + segment.frame_count)
+            )
+            inner.apply([on_timeline(edit, [segment]) for edit in edits_of(history.done)])
+            identities.adopt(inner)
+        for correction in self.corrections:
+            identities.apply(edits_of([self.on_timeline(correction)]))
         return identities
 
-    def _replay(self, identities: Identities, corrections: list[Correction]) -> None:
-        for correction in corrections:
-            try:
-                identities.apply(correction)
-            except Failure as refusal:
-                self._misfits.append(str(refusal))
-
-    def _replay_from(self, corrections: list[Correction]) -> None:
-        self.corrections = corrections
-        for outdated in "_identities", "labels":
-            self.__dict__.pop(outdated, None)
-
-    def _catch_up(self) -> None:
-        """Keep what another window has saved meanwhile."""
-        self.check_unchanged()
-        if (saved := load_corrections(self.folder)) != self.corrections:
-            self._replay_from(saved)
-
-    def _ids_in(self, frame: int) -> list[int]:
-        first, last = np.searchsorted(self._stored.frame, [frame, frame + 1])
-        ids: list[int] = self._identities.ids[first:last].tolist()
-        return ids
-
-    def _free_id(self) -> int:
-        folders = [self.folder]
+    def _free_ids(self) -> Iterator[int]:
+        corrections = list(self.corrections)
         if self.manifest.live:
             root = self.segments[0].folder.resolve().parent
-            folders = [root, *segment_folders(root)]
-        splits = (
-            edit.into for folder in folders for edit in load_corrections(folder) if isinstance(edit, Split)
-        )
+            for folder in {root, *segment_folders(root)} - {self.folder.resolve()}:
+                history = History.load(folder)
+                corrections += history.done + history.undone
+        named = (track for edit in edits_of(corrections) for track in tracks_of(edit).values())
         floor = 0 if self.finished and not self.manifest.live else SPARE_IDS
-        return max(int(self._stored.id.max(initial=0)), floor, *splits) + 1
+        yield from count(max(int(self._stored.id.max(initial=0)), floor, *named) + 1)
 
 
 def open_run(folder: str | PathLike[str]) -> Run:

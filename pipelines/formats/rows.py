@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
-from typing import Generic, TypeAlias, TypeVar
+from typing import Generic, TypeAlias, TypeVar, get_args
 
 import msgspec
 import numpy as np
 import orjson
 
 from tracker.analytics.labels import PERSON
+from tracker.arrays import Ring
 from tracker.results import Box, Event, State, Track
 
 EventFields: TypeAlias = dict[str, str | int | float]
+
+STATES: tuple[State, ...] = get_args(State)
 
 _STEPS = np.array([100, 100, 100, 100, 1000])
 """To a unit, in a stored box and confidence."""
@@ -76,6 +79,17 @@ def to_write(tracks: Sequence[Track]) -> list[WrittenTrack]:
             )
         )
     return written
+
+
+def points_of(ring: Ring) -> str:
+    """As `x,y;x,y`, rounded as stored outlines are."""
+    points = np.ascontiguousarray(np.round(ring, 1), np.float32)
+    return orjson.dumps(points, option=orjson.OPT_SERIALIZE_NUMPY)[2:-2].decode().replace("],[", ";")
+
+
+def ring_from(points: str) -> Ring:
+    """From `x,y;x,y`. Raises ValueError if it is anything else."""
+    return np.array(points.replace(";", ",").split(","), float).reshape(-1, 2)
 
 
 Stored = TypeVar("Stored", bound=StoredBox)
