@@ -8,8 +8,8 @@ from typing import Generic, TypeAlias, TypeVar, get_args
 
 import msgspec
 import numpy as np
-import orjson
 
+from pipelines.formats.outlines import outline_text
 from tracker.analytics.labels import PERSON
 from tracker.arrays import Ring
 from tracker.results import Box, Event, State, Track
@@ -20,7 +20,6 @@ STATES: tuple[State, ...] = get_args(State)
 
 _STEPS = np.array([100, 100, 100, 100, 1000])
 """To a unit, in a stored box and confidence."""
-_NO_POINTS = np.empty((0, 2))
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,26 +58,20 @@ class WrittenTrack(StoredBox, kw_only=True, gc=False):
 
 
 def to_write(tracks: Sequence[Track]) -> list[WrittenTrack]:
-    """Rounded as the format says. Outlines are most of a line, and orjson writes arrays directly."""
-    every_ring = [ring for track in tracks for ring in track.outline]
-    points = np.ascontiguousarray(np.concatenate([_NO_POINTS, *every_ring]).round(1), np.float32)
+    """Rounded as the format says."""
     numbers = np.array([(*track.box, track.confidence) for track in tracks]).reshape(-1, 5)
     rounded = (np.rint(numbers * _STEPS) / _STEPS).tolist()
-    written, end = [], 0
-    for track, (left, top, width, height, confidence) in zip(tracks, rounded, strict=True):
-        rings = [points[end : (end := end + len(ring))] for ring in track.outline]
-        outline = msgspec.Raw(orjson.dumps(rings, option=orjson.OPT_SERIALIZE_NUMPY))
-        written.append(
-            WrittenTrack(
-                id=int(track.id),
-                box=(left, top, width, height),
-                confidence=confidence,
-                state=track.state,
-                label=track.label,
-                outline=outline,
-            )
+    return [
+        WrittenTrack(
+            id=int(track.id),
+            box=(left, top, width, height),
+            confidence=confidence,
+            state=track.state,
+            label=track.label,
+            outline=msgspec.Raw(outline_text(track.outline)),
         )
-    return written
+        for track, (left, top, width, height, confidence) in zip(tracks, rounded, strict=True)
+    ]
 
 
 def points_of(ring: Ring) -> str:
