@@ -11,14 +11,13 @@ import cv2
 import numpy as np
 
 from pipelines.drawing.colours import Colour, to_yuv
+from pipelines.drawing.fonts import OWN_FONT, font_for
 from pipelines.drawing.lines import Tiles, draw_lines
 from pipelines.footage.picture import Picture, Size, planes
 from tracker.arrays import Bytes, Floats, Ring
 from tracker.frame import Frame
 
 Points: TypeAlias = Floats | Sequence[tuple[float, float]]
-
-_FONT = cv2.FontFace("sans")
 
 
 class Canvas:
@@ -124,10 +123,10 @@ class Canvas:
 @lru_cache(maxsize=1024)
 def _sprite(text: str, colour: Colour, size: int) -> Frame:
     text = " ".join(text.split())[:80] or " "
-    margin = max(size // 4, 2)
-    width = cv2.getTextSize((0, 0), text, (0, 0), _FONT, size, 600)[2] + 2 * margin
+    font, margin = font_for(text) or OWN_FONT, max(size // 4, 2)
+    width = cv2.getTextSize((0, 0), text, (0, 0), font, size, 600)[2] + 2 * margin
     height = round(1.25 * size)
     plate = np.full((height + height % 2, width + width % 2, 3), colour[::-1], np.uint8)
     ink = (0, 0, 0) if to_yuv(colour)[0] > 100 else (255, 255, 255)
-    cv2.putText(plate, text, (margin, round(plate.shape[0] / 2 + 0.36 * size)), ink, _FONT, size, 600)
+    cv2.putText(plate, text, (margin, round(plate.shape[0] / 2 + 0.36 * size)), ink, font, size, 600)
     return Frame.from_image(plate)

@@ -7,6 +7,7 @@ import numpy as np
 from pipelines.config.video import VideoSettings
 from pipelines.drawing.canvas import Canvas, Points
 from pipelines.drawing.colours import Colour, colour_of
+from pipelines.drawing.fonts import font_for
 from pipelines.drawing.scene_layer import SceneLayer
 from pipelines.footage.picture import Picture, Size
 from tracker.analytics.counter import Counter
@@ -79,7 +80,7 @@ class Overlay:
             for ring in track.outline:
                 self._line(track, ring, closed=True, weight=1, opacity=opacity)
         if "labels" in self._layers:
-            text = f"{track.id}" if is_person else f"{track.id} {track.label}"
+            text = f"{track.id}" if is_person or not font_for(track.label) else f"{track.id} {track.label}"
             canvas.label(text, left + width / 2, top - 2 * canvas.line_width, colour)
 
     def _line(self, track: Track, points: Points, *, closed: bool, weight: float, opacity: float) -> None:

@@ -4,6 +4,7 @@ from string import ascii_uppercase
 
 from pipelines.drawing.canvas import Canvas
 from pipelines.drawing.colours import Colour
+from pipelines.drawing.fonts import font_for
 from tracker.analytics.counter import Counter
 from tracker.analytics.counts import Counts
 from tracker.analytics.geometry import Line, Zone
@@ -36,11 +37,15 @@ class SceneLayer:
             canvas.line(points, colour, closed=len(points) > 2)
             letter = ascii_uppercase[number % 26] * (number // 26 + 1)
             canvas.label(letter, x, y, colour)
-            canvas.label(f"{letter} · {_caption(mark, counts)}", 0, (number + 1) * row_height, colour)
+            canvas.label(_caption(letter, mark, counts), 0, (number + 1) * row_height, colour)
 
 
-def _caption(mark: Line | Zone, counts: Counts) -> str:
+def _caption(letter: str, mark: Line | Zone, counts: Counts) -> str:
+    """Names that no font on this computer can write are left to the letter and the headings."""
     name = mark.name if len(mark.name) <= _LONGEST_NAME else f"{mark.name[: _LONGEST_NAME - 1]}…"
+    title = f"{letter} · {name}" if font_for(name) else letter
     if isinstance(mark, Zone):
-        return f"{name}: {counts.occupancy[mark.name]} now, {counts.entries[mark.name]} in all"
-    return f"{name}: " + ", ".join(f"{count} {way}" for way, count in counts.crossings[mark.name].items())
+        return f"{title}: {counts.occupancy[mark.name]} now, {counts.entries[mark.name]} in all"
+    ways = mark.directions if font_for(" ".join([title, *mark.directions])) else mark.headings
+    numbers = counts.crossings[mark.name].values()
+    return f"{title}: " + ", ".join(f"{number} {way}" for number, way in zip(numbers, ways, strict=True))
