@@ -17,6 +17,12 @@ from pipelines.commands.options import PATH, overwrite_option, quiet_option, set
     help="What to draw, with commas: outlines, fill, boxes, labels, trails, scene; or none.",
 )
 @click.option("--only-people", is_flag=True, help="Keep only the stretches with people in them.")
+@click.option(
+    "--around",
+    multiple=True,
+    metavar="NAME",
+    help="Keep only the moments at this line or zone. May be repeated.",
+)
 @click.option("--blur", is_flag=True, help="Blur the tracks, and all else that is not the empty scene.")
 @source_option
 @settings_options
@@ -26,6 +32,7 @@ def render(
     folder: Path,
     output: Path | None,
     layers: str | None,
+    around: tuple[str, ...],
     configs: tuple[str, ...],
     overrides: tuple[str, ...],
     quiet: bool,
@@ -33,19 +40,23 @@ def render(
 ) -> None:
     """Draw the video of the run in DIR again, from its footage and its saved, corrected tracks.
 
-    The run's own settings apply, lines and zones included, unless --config or --set changes them.
+    The run's own settings apply, with its report's lines and zones, unless --config or --set changes them.
     """
     from pipelines.drawing.render import RenderOptions, render_run
     from pipelines.formats.layout import RENDERED, SCENE_FILE
     from pipelines.formats.reader import open_run
-    from pipelines.formats.scene_file import settings_of
+    from pipelines.formats.survey_settings import Given, survey_settings
+    from pipelines.report.moments import moments_at
     from pipelines.runtime.progress import Progress
     from pipelines.stream.phrases import plural
 
     if layers is not None:
         overrides += (f"video.layers=[{'' if layers == 'none' else layers}]",)
     run = open_run(folder)
-    settings = settings_of(run, configs, overrides)
+    given = Given(configs, overrides).after_report(folder)
+    *_, (_, settings) = survey_settings(run, given)
+    if around:
+        options["around"] = moments_at(run, given, around, options["only_people"])
     path = output or folder / RENDERED
     with Progress(quiet) as progress:
         frames, blurred_whole = render_run(run, path, settings, RenderOptions(**options), progress)

@@ -17,10 +17,15 @@ from pipelines.formats.manifest import Ledger, Manifest
 _HEAD_BYTES = 1 << 16
 _VIDEO = rb".{4}ftyp.*x264 - core .* bframes=0 .* rc=cqp"
 _RUN_MARKS = {layout.VIDEO: _VIDEO, layout.DIAGNOSTICS: _VIDEO, layout.SCENE_PICTURE: rb"\xff\xd8"}
+_BOM = rb"(\xef\xbb\xbf)?"
 _REPORT_MARKS = {
     layout.REPORT: rb"\s*<!doctype html>.*: footfall report</title>",
-    layout.CROSSINGS: rb"time,line,track,direction(,clock)?(,label)?\r?\n",
-    layout.VISITS: rb"zone,track,entered,left,dwell(,clock)?(,label)?\r?\n",
+    layout.CROSSINGS: _BOM + rb"time,line,track,direction(,(clock|label|speed))*\r?\n",
+    layout.VISITS: _BOM + rb"zone,track,entered,left,dwell(,(clock|label|cut))*\r?\n",
+    layout.COUNTS: _BOM + rb"start,end,line,direction,label,count,coverage,doubts\r?\n",
+    layout.OCCUPANCY: _BOM + rb"start,end,zone,label,entries,most,mean,density,coverage,doubts\r?\n",
+    layout.JOURNEYS: _BOM + rb"from,to,via,track,time,seconds(,(clock|label|metres))*\r?\n",
+    layout.REPORT_SETTINGS: rb"# What `snaketrack report` was given",
 }
 _SCENE_MARK = rb"# Written by `snaketrack review`"
 _SUMMARY_MARK = rb"file,status,([^\n]*,)?problem\r?\n"

@@ -6,18 +6,20 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import yaml
 
 from pipelines.config.loading import Changes, apply_changes, read_config, read_override
 from pipelines.config.settings import Settings
 from pipelines.errors import Failure
-from pipelines.formats.layout import SCENE_FILE
+from pipelines.formats.layout import REPORT_SETTINGS, SCENE_FILE
 from pipelines.formats.reader import Run
 from pipelines.formats.scene_file import settings_by_segment
 from pipelines.formats.segment import Segment
+from tracker.analytics.geometry import Zone
 from tracker.analytics.ground import Ground
-
-REPORT_SETTINGS = "report.yaml"
+from tracker.analytics.settings import enclosed_area
+from tracker.arrays import Flags, Plane
 
 _MEASURING = "ground", "counting"
 _REMEMBERED = "lines", "zones", "exclude", "exclude_names", *_MEASURING
@@ -66,6 +68,21 @@ def ground_of(settings: Settings) -> Ground | None:
         return Ground(settings.ground) if settings.ground else None
     except ValueError as error:
         raise Failure(str(error)) from None
+
+
+def newly_excluded(settings: Settings, segment: Segment) -> list[Zone]:
+    """The excluded areas that the tracker didn't know of."""
+    known = {tuple(map(tuple, area)) for area in segment.manifest.settings.get("exclude", ())}
+    return [Zone("", area) for area in settings.exclude if area not in known and enclosed_area(area)]
+
+
+def are_excluded(boxes: Plane, areas: Sequence[Zone]) -> Flags:
+    """Which boxes have their middle in one of the areas."""
+    x, y = (boxes[:, :2] + boxes[:, 2:] / 2).astype(np.float64).T
+    inside = np.zeros(len(boxes), bool)
+    for area in areas:
+        inside |= area.depths(x, y) > 0
+    return inside
 
 
 def _remembered(folder: Path) -> Changes:

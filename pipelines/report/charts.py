@@ -8,11 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipelines.report.findings import Findings
-from pipelines.report.wording import DAY, Calendar, length
+from pipelines.report.calendar import Calendar
+from pipelines.report.intervals import Intervals, round_time
+from pipelines.report.wording import length
 from tracker.arrays import Floats, Indices
 
-_ROUND_TIMES = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200, DAY)
+MOST_BARS = 96
+LEAD_IN = 1.5
+"""Seconds of video before a crossing, so that it is seen to happen."""
+
+_MOST_TICKS = 8
 
 
 class Bar(NamedTuple):
@@ -20,15 +25,19 @@ class Bar(NamedTuple):
     width: float
     heights: list[float]
     """One for each series."""
-    hint: str
-    frame: int | None
+    name: str
+    value: str
+    at: float | None
     """The moment that it leads to."""
-    recorded: bool
+    coverage: float = 1.0
+    is_doubted: bool = False
 
 
 class Tick(NamedTuple):
     place: float
     label: str
+    is_minor: bool = False
+    """Left out where the chart is narrow."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,87 +46,115 @@ class Chart:
     across: list[Tick]
     upward: list[Tick]
     step: str
-    """The time that one bar stands for."""
+    """What one bar stands for."""
+    lead_in: float = 0.0
+    """Seconds of video before each bar's moment."""
 
 
-class Timeline:
-    """The run cut into at most about `bars` spans of a round length, on an axis of about `ticks` marks."""
+class TimeAxis:
+    """A bar for each of the report's intervals or, where those are too many, for several."""
 
-    def __init__(self, findings: Findings, calendar: Calendar, bars: int, ticks: int) -> None:
-        self._findings, self._calendar = findings, calendar
-        times, phase = findings.run.elapsed, calendar.phase()
-        self._step = _round_time((times[-1] - times[0]) / bars)
-        self._start = math.floor((times[0] + phase) / self._step) * self._step - phase
-        self._bar_of_frame = self._bar_of(times)
-        self._count = int(self._bar_of_frame[-1]) + 1
-        self._recorded = np.bincount(self._bar_of_frame, findings.durations)
-        self._first_frames = np.searchsorted(self._bar_of_frame, np.arange(self._count))
-        starts = np.maximum(self._start + self._step * np.arange(self._count), times[0])
-        self._names = [calendar.moment_at(start) for start in starts.tolist()]
-
-        span = self._count * self._step
-        every = _round_time(span / ticks)
-        marks = np.arange(math.ceil((self._start + phase) / every) * every - phase, self._start + span, every)
-        self._ticks = [Tick(100 * (t - self._start) / span, calendar.tick(t, every)) for t in marks.tolist()]
-
-    def level(self, people: Indices) -> Chart:
-        """The peak and the mean of a number that is known for each frame."""
-        peaks = np.zeros(self._count, np.int64)
-        np.maximum.at(peaks, self._bar_of_frame, people)
-        totals = np.bincount(self._bar_of_frame, people * self._findings.durations)
-        means = totals / np.maximum(self._recorded, 1e-9)
-        hints = [f"at most {peak}, on average {mean:.1f}" for peak, mean in zip(peaks, means, strict=True)]
-        return self._chart([peaks, means], hints)
-
-    def tally(self, times: dict[str, list[float]]) -> Chart:
-        """How often each of some things happened, stacked. The first series is the whole stack."""
-        places = (np.array([self._calendar.place(time) for time in some]) for some in times.values())
-        counts = [np.bincount(self._bar_of(some), minlength=self._count) for some in places]
-        hints = [
-            ", ".join(f"{series[bar]} {name}" for name, series in zip(times, counts, strict=True))
-            for bar in range(self._count)
+    def __init__(self, calendar: Calendar, intervals: Intervals, doubted: Floats) -> None:
+        if len(intervals) > MOST_BARS:
+            least = len(intervals) * intervals.step / MOST_BARS
+            intervals = Intervals(calendar, round_time(least, intervals.step))
+        self.intervals = intervals
+        self._names = [intervals.name(bar) for bar in range(len(intervals))]
+        self._is_doubted = (intervals.coverage(doubted) > 0).tolist()
+        start, span = intervals.edges[0], np.ptp(intervals.edges)
+        self._edges = (100 * (intervals.edges - start) / span).tolist()
+        every = round_time(span / _MOST_TICKS)
+        self._ticks = [
+            Tick(
+                100 * (at - start) / span,
+                calendar.tick(at, every),
+                (at + calendar.offset(at)) // every % 2 == 1,
+            )
+            for at in Intervals(calendar, every).edges.tolist()
+            if start <= at <= start + span
         ]
-        return self._chart(list(np.cumsum(counts, axis=0)[::-1]), hints)
 
-    def _bar_of(self, times: Floats) -> Indices:
-        # Events are timed to the millisecond, and must fall in the same bar as their frame.
-        bars: Floats = np.maximum((times.round(3) - self._start) // self._step, 0)
-        return bars.astype(np.int64)
+    def level(self, stays: Floats, watched: Floats) -> Chart:
+        """The most and the mean that are under way. A bar leads to its peak."""
+        seconds, peaks, peaks_at = self.intervals.level(stays)
+        means = seconds / np.maximum(self.intervals.seconds(watched), 1e-9)
+        values = [f"most {peak}, mean {mean:.1f}" for peak, mean in zip(peaks, means, strict=True)]
+        return self._chart([peaks, means], values, np.where(peaks > 0, peaks_at, np.inf), watched)
 
-    def _chart(self, series: Sequence[Floats | Indices], hints: list[str]) -> Chart:
+    def tally(self, times: dict[str, Floats], watched: Floats, lead_in: float = 0) -> Chart:
+        """How often each of some things happened, stacked. A bar leads to the first of them."""
+        counts = [self.intervals.tally(some) for some in times.values()]
+        values = [
+            ", ".join(f"{series[bar]:,} {name}" for name, series in zip(times, counts, strict=True))
+            for bar in range(len(self.intervals))
+        ]
+        firsts, every = np.full(len(self.intervals), np.inf), np.concatenate(list(times.values()))
+        np.minimum.at(firsts, self.intervals.place_of(every), every)
+        return self._chart(list(np.cumsum(counts, axis=0)[::-1]), values, firsts, watched, lead_in)
+
+    def _chart(
+        self,
+        series: Sequence[Floats | Indices],
+        values: list[str],
+        moments: Floats,
+        watched: Floats,
+        lead_in: float = 0,
+    ) -> Chart:
         top, upward = _scale(float(series[0].max()))
         bars = []
-        for bar, (name, hint, frame) in enumerate(zip(self._names, hints, self._first_frames, strict=True)):
-            left, width = 100 * bar / self._count, 100 / self._count
-            if self._recorded[bar]:
-                heights = [100 * float(values[bar]) / top for values in series]
-                bars.append(Bar(left, width, heights, f"{name}: {hint}", int(frame), True))
-            else:
-                bars.append(Bar(left, width, [], f"{name}: nothing was recorded", None, False))
-        return Chart(bars, self._ticks, upward, length(self._step))
+        for bar, coverage in enumerate(self.intervals.coverage(watched).tolist()):
+            heights = [100 * float(numbers[bar]) / top for numbers in series]
+            value = values[bar] if coverage else "not recorded"
+            value += f" ({max(math.floor(100 * coverage), 1)}% recorded)" if 0 < coverage < 1 else ""
+            value += " (in doubt)" if self._is_doubted[bar] else ""
+            at = float(moments[bar]) if moments[bar] < np.inf else None
+            left, width = self._edges[bar], self._edges[bar + 1] - self._edges[bar]
+            bars.append(
+                Bar(left, width, heights, self._names[bar], value, at, coverage, self._is_doubted[bar])
+            )
+        return Chart(bars, self._ticks, upward, length(self.intervals.step), lead_in)
 
 
-def histogram(seconds: Sequence[float], name: Callable[[int], str]) -> Chart:
-    """How many stays were of each length. The last bar holds the few very long ones. `name` words a count."""
-    most = float(np.quantile(seconds, 0.98, method="higher")) if len(seconds) else 0.0
-    step = _round_time(most / 14)
-    bar_count = max(int(most // step) + 1, 4)
-    counts = np.bincount(
-        np.minimum(np.array(seconds) // step, bar_count - 1).astype(int), minlength=bar_count
+def by_length(seconds: Floats, at: Floats, name: Callable[[int], str]) -> Chart:
+    """How many stays were of each length. `name` words a count."""
+    step = round_time(_most(seconds) / 14)
+    return _histogram(seconds, at, step, lambda span: round_time(span / 6, step), length, name)
+
+
+def by_speed(speeds: Floats, at: Floats, name: Callable[[int], str]) -> Chart:
+    step = next((step for step in (0.2, 0.5, 1, 2, 5) if _most(speeds) < 15 * step), 10)
+    return _histogram(
+        speeds, at, step, lambda span: step * math.ceil(span / step / 6), "{:.3g} m/s".format, name
     )
+
+
+def _most(values: Floats) -> float:
+    return float(np.quantile(values, 0.98, method="higher")) if len(values) else 0.0
+
+
+def _histogram(
+    values: Floats,
+    at: Floats,
+    step: float,
+    tick_step: Callable[[float], float],
+    unit: Callable[[float], str],
+    name: Callable[[int], str],
+) -> Chart:
+    """The last bar holds the few very large ones. Each leads to the first of its own."""
+    bar_count = min(max(int(_most(values) // step) + 1, 4), MOST_BARS)
+    bar_of = np.minimum(values // step, bar_count - 1).astype(int)
+    counts, span = np.bincount(bar_of, minlength=bar_count), bar_count * step
     top, upward = _scale(float(counts.max()))
-    bars = []
+    bars, width = [], 100 / bar_count
     for bar, number in enumerate(counts.tolist()):
-        end = "or more" if bar == bar_count - 1 else f"to {length((bar + 1) * step)}"
-        hint = f"{length(bar * step)} {end}: {name(number)}"
-        bars.append(Bar(100 * bar / bar_count, 100 / bar_count, [100 * number / top], hint, None, True))
-    span = bar_count * step
-    marks = range(0, span, _round_time(span / 6))
-    return Chart(bars, [Tick(100 * mark / span, length(mark)) for mark in marks], upward, length(step))
-
-
-def _round_time(least: float) -> int:
-    return next((step for step in _ROUND_TIMES if step >= least), math.ceil(least / DAY) * DAY)
+        end = "or more" if bar == bar_count - 1 else f"to {unit((bar + 1) * step)}"
+        first = float(at[np.argmax(bar_of == bar)]) if number else None
+        bars.append(
+            Bar(bar * width, width, [100 * number / top], f"{unit(bar * step)} {end}", name(number), first)
+        )
+    marks = np.arange(0, span - step / 2, tick_step(span)).tolist()
+    across = [Tick(100 * mark / span, unit(mark), n % 2 == 1) for n, mark in enumerate(marks)]
+    return Chart(bars, across, upward, unit(step))
 
 
 def _scale(highest: float) -> tuple[int, list[Tick]]:

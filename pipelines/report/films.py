@@ -24,10 +24,8 @@ _WORTH_A_SEEK = 300
 class Film:
     """An MP4 that has one picture for each of some `frames` of a run."""
 
-    def __init__(self, folder: Path, path: Path, frames: range) -> None:
+    def __init__(self, path: Path, frames: range) -> None:
         self.path = path
-        self.name = path.relative_to(folder).as_posix()
-        """Within the run's `folder`."""
         with av.open(path.absolute()) as container:
             index = container.streams.video[0].index_entries
             self.frames = frames[: len(index)]
@@ -59,14 +57,17 @@ class Film:
                     yield from stream.decode(None)
 
 
+def annotated_film(folder: Path, frames: range) -> Film | None:
+    """That of a run folder, if it is readable."""
+    with suppress(av.FFmpegError, IndexError):
+        film = Film(folder / VIDEO, frames)
+        return film if len(film.keyframes) else None
+    return None
+
+
 def annotated_films(run: Run) -> list[Film]:
-    """The annotated video of each segment that has a readable one."""
-    films = []
-    for segment in run.segments:
-        frames = range(segment.first_frame, segment.first_frame + segment.frame_count)
-        with suppress(av.FFmpegError, IndexError):
-            films.append(Film(run.folder, segment.folder / VIDEO, frames))
-    return [film for film in films if len(film.keyframes)]
+    places = ((one.folder, range(one.first_frame, one.first_frame + one.frame_count)) for one in run.segments)
+    return [film for place in places if (film := annotated_film(*place))]
 
 
 def film_pictures(films: list[Film], frames: list[int]) -> Generator[tuple[int, Picture]]:

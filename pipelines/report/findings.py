@@ -1,78 +1,56 @@
 """What the saved tracks say: who was there and when, which lines they crossed, and where they stayed."""
 
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
-from operator import attrgetter
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from pipelines.config.counting import make_counter
 from pipelines.errors import Failure
-from pipelines.formats.reader import Boxes, Run
-from pipelines.formats.scene_file import settings_by_segment
-from tracker.analytics.counter import PATIENCE, Counter
+from pipelines.formats.reader import Run
+from pipelines.formats.survey_settings import Given
+from pipelines.report.counting import Count, rows_at
+from pipelines.report.gathering import STEP, Batch, whole_tracks
+from pipelines.report.intervals import steps_of, trimmed
+from pipelines.report.recordings import Period, Recordings
+from pipelines.report.timeline import Records, Scene, Timeline
+from pipelines.report.traces import Traces
 from tracker.analytics.labels import PERSON, in_order
-from tracker.analytics.watches import LineWatch, follow
-from tracker.arrays import Floats, Indices
+from tracker.arrays import Floats
 
+Rows: TypeAlias = Any
+"""A `numpy.recarray`, in the order of time.
 
-class Crossing(NamedTuple):
-    time: float
-    line: str
-    track: int
-    direction: str
-    label: str
+Each row has `at`, `time`, `clock`, `reel`, `stretch`, `track` and `label`; and `until`, if it lasts.
+"""
 
-
-class Visit(NamedTuple):
-    zone: str
-    track: int
-    entered: float
-    left: float
-    dwell: float
-    label: str
-
-
-@dataclass(frozen=True, slots=True)
-class Appearance:
-    """One track, from its first frame to its last."""
-
-    id: int
-    label: str
-    places: Indices
-    """Where its boxes are among the run's."""
-    first_frame: int
-    began: float
-    seconds: float
+_AT_THE_END = 1.0
+"""Seconds from an end of the footage within which a track is taken to have been cut by it."""
 
 
 @dataclass(frozen=True)
 class Findings:
-    """Of every track. `of` gives those of one label."""
+    """Of every track; `of` gives those of one label. Each thing belongs to the period in which it began."""
 
-    run: Run
-    boxes: Boxes
-    """In pixels of the run's size."""
-    counters: list[Counter]
-    """Only for their lines and zones: one for each scene that a camera has had, oldest first."""
-    durations: Floats
-    """How long each frame stands for. Time in which nothing was recorded belongs to no frame."""
-    tracks: list[Appearance]
-    """In the order of their arrival."""
-    crossings: list[Crossing]
-    visits: list[Visit]
+    timeline: Timeline
+    traces: Traces
+    all_tracks: Rows
+    """With `seconds`, the mean `speed`, and the reel in which it is `pictured`."""
+    all_crossings: Rows
+    """With `line`, `direction` and `speed`."""
+    all_visits: Rows
+    """With `zone`, `dwell`, `left`, `was_inside`, `reason` and `area`."""
+    all_journeys: Rows
+    """With `route`, `seconds` and `metres`."""
+    all_presences: Rows
+    """The stretches for which a track is in every frame."""
 
     def of(self, label: str) -> "Findings":
-        return replace(
-            self,
-            tracks=[track for track in self.tracks if track.label == label],
-            crossings=[crossing for crossing in self.crossings if crossing.label == label],
-            visits=[visit for visit in self.visits if visit.label == label],
-        )
+        tables = {name: rows for name, rows in vars(self).items() if name.startswith("all_")}
+        return replace(self, **{name: where(rows, label=label) for name, rows in tables.items()})
 
     @cached_property
     def people(self) -> "Findings":
@@ -81,131 +59,192 @@ class Findings:
     @cached_property
     def others(self) -> dict[str, "Findings"]:
         """By label, of all that are not people."""
-        labels = in_order(track.label for track in self.tracks)
-        return {label: self.of(label) for label in labels if label != PERSON}
+        return {label: self.of(label) for label in in_order(self.all_tracks.label) if label != PERSON}
+
+    @property
+    def tracks(self) -> Rows:
+        return self.within(self.all_tracks)
+
+    @property
+    def crossings(self) -> Rows:
+        return self.within(self.all_crossings)
+
+    @property
+    def visits(self) -> Rows:
+        return self.within(self.all_visits)
+
+    @property
+    def journeys(self) -> Rows:
+        return self.within(self.all_journeys)
+
+    @property
+    def run(self) -> Run:
+        return self.timeline.recordings.run
+
+    @property
+    def durations(self) -> Floats:
+        """Of the unbroken pieces of the footage."""
+        return np.diff(self.timeline.recorded()).ravel()
+
+    @property
+    def in_view(self) -> Floats:
+        """The numbers of tracks that were in view together, one after another."""
+        return np.append(0, steps_of(trimmed(self.stays(self.all_presences)))[1])
 
     @cached_property
-    def in_view(self) -> Indices:
-        """The number of tracks in each frame."""
-        is_ours = np.isin(self.boxes.id, [track.id for track in self.tracks])
-        return np.bincount(self.boxes.frame[is_ours], minlength=self.run.frame_count)
+    def scenes(self) -> list[Scene]:
+        """Those of the period that differ, oldest first. The maps show the last."""
+        timeline, scenes = self.timeline, list[Scene]()
+        for span in (span for span in timeline.spans if len(timeline.recorded([span]))):
+            if not (scenes and scenes[-1].counts_like(timeline.scenes[span.stretch])):
+                scenes.append(timeline.scenes[span.stretch])
+        return scenes
+
+    @cached_property
+    def lines(self) -> dict[str, dict[str, str]]:
+        """Each line's directions, with their headings."""
+        lines: dict[str, dict[str, str]] = {}
+        for line in (line for scene in self.scenes for line in scene.counter.lines):
+            lines.setdefault(line.name, {}).update(zip(line.directions, line.headings, strict=True))
+        return lines
+
+    @cached_property
+    def zones(self) -> dict[str, float]:
+        """Each zone's newest area, or NaN."""
+        return {name: area for scene in self.scenes for name, area in scene.areas.items()}
 
     @property
-    def counter(self) -> Counter:
-        """That of the newest scene, which the maps show."""
-        return self.counters[-1]
+    def has_ground(self) -> bool:
+        return any(scene.ground for scene in self.scenes)
 
-    @property
-    def lines(self) -> list[str]:
-        return list({line.name: None for counter in self.counters for line in counter.lines})
-
-    @property
-    def zones(self) -> list[str]:
-        return list({zone.name: None for counter in self.counters for zone in counter.zones})
-
-    def crossing_times(self) -> dict[str, dict[str, list[float]]]:
+    def crossing_times(self) -> dict[str, dict[str, Floats]]:
         """For each line and each of its directions."""
-        times: dict[str, dict[str, list[float]]] = {name: {} for name in self.lines}
-        for line in (line for counter in self.counters for line in counter.lines):
-            times[line.name] |= {direction: [] for direction in line.directions}
-        for crossing in self.crossings:
-            times[crossing.line][crossing.direction].append(crossing.time)
+        times = {}
+        for line, ways in self.lines.items():
+            crossings = where(self.crossings, line=line)
+            times[line] = {way: crossings.at[crossings.direction == way] for way in ways}
         return times
 
-    def visits_by_zone(self) -> dict[str, list[Visit]]:
-        visits: dict[str, list[Visit]] = {name: [] for name in self.zones}
-        for visit in self.visits:
-            visits[visit.zone].append(visit)
-        return visits
+    def visits_by_zone(self) -> dict[str, list[Any]]:
+        return {zone: list(self.visits_to(zone)) for zone in self.zones}
 
-    def occupancy(self, visits: list[Visit]) -> Indices:
-        """How many of the visits are under way in each frame."""
-        times = self.run.times.round(3)
-        first = np.searchsorted(times, [visit.entered for visit in visits])
-        after = np.maximum(np.searchsorted(times, [visit.left for visit in visits]), first + 1)
-        arrivals, departures = (np.bincount(frames, minlength=len(times) + 2) for frames in (first, after))
-        return np.cumsum(arrivals - departures)[: len(times)]
+    def visits_to(self, zone: str) -> Rows:
+        return where(self.visits, zone=zone)
 
+    def watched(self, kind: str, name: str) -> Floats:
+        """The starts and ends of the footage in which one of the `lines` or `zones` was there."""
+        spans, scenes = self.timeline.spans, self.timeline.scenes
+        return self.timeline.recorded([s for s in spans if name in getattr(scenes[s.stretch].settings, kind)])
 
-def count_run(run: Run, configs: Sequence[str | Path] = (), overrides: Iterable[str] = ()) -> Findings:
-    """Count each segment with its own lines and zones, and with those that the configs add or move."""
-    if not run.frame_count:
-        raise Failure(f"{run.folder} holds no frames to report on")
-    scenes = [
-        (segments[0].first_frame, make_counter(settings, segments[0].manifest.size))
-        for segments, settings in settings_by_segment(run, configs, overrides)
-    ]
-    boxes = run.boxes()
-    durations = _durations(run)
-    tracks = _appearances(run, boxes, durations)
-    crossings, visits = _count(_Stretches(scenes, run.gaps), boxes, run.times.round(3), tracks)
-    counters = [counter for _, counter in scenes]
-    return Findings(run, run.at_one_size(boxes), counters, durations, tracks, crossings, visits)
+    def stays(self, rows: Rows) -> Floats:
+        """The (n, 2) starts and ends of those that reach into the period, cut to it."""
+        rows = self.reaching(rows)
+        return np.column_stack([rows.at, rows.until]).clip(*self.timeline.period)
 
+    def reaching(self, rows: Rows) -> Rows:
+        start, end = self.timeline.period
+        return rows[(rows.at < end) & ((rows.until > start) | (rows.at >= start))]
 
-class _Stretches:
-    """The parts of a run that are counted apart: a new one begins at each gap, and with each scene."""
+    def within(self, rows: Rows) -> Rows:
+        return rows[slice(*np.searchsorted(rows.at, self.timeline.period))]
 
-    def __init__(self, scenes: list[tuple[int, Counter]], gaps: Iterable[int]) -> None:
-        self._scene_starts, self.counters = zip(*scenes, strict=True)
-        self._starts = np.array(sorted({*self._scene_starts, *gaps}))
-
-    def cut(self, places: Indices, frames: Indices) -> Iterator[tuple[Counter, Indices]]:
-        """The places of some boxes, given the frame of every box, in pieces that each lie in one stretch."""
-        first, last = np.searchsorted(self._starts, frames[places[[0, -1]]], "right")
-        pieces = [places]
-        if first < last:
-            pieces = np.split(places, np.searchsorted(frames[places], self._starts[first:last]))
-        for piece in filter(len, pieces):
-            yield self.counters[bisect_right(self._scene_starts, frames[piece[0]]) - 1], piece
+    def cuts(self, visits: Rows) -> list[str]:
+        """Why each visit was longer than it seems: the footage's `start` or `end`, or keeping `still`."""
+        spans = self.timeline.spans
+        starts = {span.stretch: span.time for span in reversed(spans)}
+        ends = {span.stretch: span.last_time for span in spans}
+        cuts = []
+        columns = ["stretch", "time", "left", "was_inside", "reason"]
+        for stretch, entered, left, was_inside, reason in visits[columns].tolist():
+            words = ["start"] if was_inside and entered - starts[stretch] < _AT_THE_END else []
+            if reason != "walked" and ends[stretch] - left < _AT_THE_END:
+                words.append("end")
+            elif reason == "still":
+                words.append("still")
+            cuts.append(" ".join(words))
+        return cuts
 
 
-def _durations(run: Run) -> Floats:
-    steps = np.diff(run.times)
-    usual = float(np.median(steps)) if len(steps) else 1 / (run.manifest.frame_rate or 1)
-    return np.append(np.where(steps > max(PATIENCE, 3 * usual), usual, steps), usual)
+def where(rows: Rows, **values: str) -> Rows:
+    for column, value in values.items():
+        is_wanted = rows[column] == value
+        rows = rows if is_wanted.all() else rows[is_wanted]
+    return rows
 
 
-def _count(
-    stretches: _Stretches, boxes: Boxes, times: Floats, tracks: list[Appearance]
-) -> tuple[list[Crossing], list[Visit]]:
-    """What the counter finds frame by frame, found track by track, which is several times quicker."""
-    crossings, visits = [], []
-    for track in tracks if any(counter.lines or counter.zones for counter in stretches.counters) else ():
-        walks = _unbroken(track.places, boxes, times)
-        for counter, places in (piece for walk in walks for piece in stretches.cut(walk, boxes.frame)):
-            seen = times[boxes.frame[places]]
-            box = boxes.box[places].astype(np.float64)
-            feet = box[:, :2] + box[:, 2:] * (0.5, 1)
-            entries: dict[str, float] = {}
-            for watch, step, change in follow(counter.watches(), feet, counter.margin * box[:, 3]):
-                time = seen.item(step)
-                if isinstance(watch, LineWatch):
-                    crossings.append(Crossing(time, watch.line.name, track.id, change, track.label))
-                elif change == "entry":
-                    entries[watch.zone.name] = time
-                else:
-                    visits.append(_visit(watch.zone.name, track, entries.pop(watch.zone.name), time))
-            visits += [_visit(zone, track, entered, seen.item(-1)) for zone, entered in entries.items()]
-    return sorted(crossings, key=attrgetter("time")), sorted(visits, key=attrgetter("entered"))
+def count_run(run: Run) -> Findings:
+    """With its own lines and zones, or those drawn in review."""
+    return count_recordings(Recordings.of_run(run))
 
 
-def _unbroken(places: Indices, boxes: Boxes, times: Floats) -> list[Indices]:
-    """A track's boxes, cut wherever it is missing for so long that the counter would forget it."""
-    if boxes.frame[places[-1]] - boxes.frame[places[0]] < len(places):
-        return [places]
-    frames = boxes.frame[places]
-    return np.split(places, np.flatnonzero(times[frames[1:] - 1] - times[frames[:-1]] > PATIENCE) + 1)
+def count_recordings(
+    recordings: Recordings,
+    given: Given | None = None,
+    start_clock: datetime | None = None,
+    period: Period | None = None,
+) -> Findings:
+    """Count each segment with its own lines and zones, and with those that were `given`."""
+    period = period or Period()
+    timeline = Timeline(recordings, given or Given(), start_clock, period)
+    traces = Traces(recordings.run.size, period)
+    tables = defaultdict(list)
+    for batch in whole_tracks(timeline.read()):
+        for name, rows in _count(batch, timeline, traces):
+            tables[name].append(rows)
+    if not len(recorded := timeline.recorded()):
+        raise Failure(f"{recordings.folder} has no footage between --from and --to")
+    timeline.calendar.first = period.start if np.isfinite(period.start) else float(recorded.min())
+    timeline.calendar.last = period.end if np.isfinite(period.end) else float(recorded.max())
+    if not tables:
+        tables.update({name: [rows[:0]] for name, rows in _count(_someone(), timeline, None)})
+    return Findings(timeline, traces, **{name: _in_order(tables.pop(name)) for name in list(tables)})
 
 
-def _visit(zone: str, track: Appearance, entered: float, left: float) -> Visit:
-    return Visit(zone, track.id, entered, left, round(left - entered, 3), track.label)
+def _count(batch: Batch, timeline: Timeline, traces: Traces | None) -> Iterator[tuple[str, Records]]:
+    steps, labels = batch
+    speeds = np.empty(len(steps))
+    stretches = steps["frame"]["stretch"]
+    for stretch in (present := np.unique(stretches).tolist()):
+        here = stretches == stretch if present[1:] else slice(None)
+        own, scene = steps[here], timeline.scenes[stretch]
+        count = Count(own, labels, scene)
+        yield "all_crossings", count.crossings()
+        yield "all_visits", count.visits()
+        yield "all_journeys", count.journeys()
+        yield "all_presences", count.presences()
+        speeds[here] = count.speeds
+        others = [track for track, label in labels.items() if label != PERSON]
+        if traces:
+            traces.add(own[~np.isin(own["track"], others)] if others else own, scene)
+    yield "all_tracks", _tracks(batch, speeds)
 
 
-def _appearances(run: Run, boxes: Boxes, durations: Floats) -> list[Appearance]:
-    tracks = []
-    for track, places in boxes.by_track().items():
-        frames = boxes.frame[places]
-        began, seconds = float(run.times[frames[0]]), float(durations[frames].sum())
-        tracks.append(Appearance(track, run.label_of(track), places, int(frames[0]), began, seconds))
-    return tracks
+def _tracks(batch: Batch, speeds: Floats) -> Records:
+    steps, labels = batch
+    firsts = np.flatnonzero(np.diff(steps["track"], prepend=-1))
+    durations = steps["frame"]["duration"]
+    seconds, metres, measured = (
+        np.add.reduceat(each, firsts)
+        for each in (durations, np.nan_to_num(speeds) * durations, np.isfinite(speeds) * durations)
+    )
+    middles = (firsts + np.append(firsts[1:], len(steps))) // 2
+    speed = metres / np.where(measured > 0, measured, np.nan)
+    return rows_at(
+        steps[firsts],
+        labels,
+        lasting=seconds,
+        seconds=seconds,
+        speed=speed,
+        pictured=steps["frame"]["reel"][middles],
+    )
+
+
+def _someone() -> Batch:
+    """Only to give the tables their columns, where there is nobody."""
+    return Batch(np.zeros(1, STEP), {0: PERSON})
+
+
+def _in_order(tables: list[Records]) -> Rows:
+    rows = np.concatenate(tables)
+    tables.clear()
+    return rows[np.lexsort((rows["track"], rows["at"]))].view(np.recarray)

@@ -1,196 +1,207 @@
 """report.html: the findings put into words, charts and pictures."""
 
 import base64
-from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from itertools import pairwise
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
-from urllib.parse import quote
 
 import cv2
 import jinja2
 import numpy as np
 
 from pipelines.drawing.colours import colour_of
-from pipelines.formats.segment import Segment
-from pipelines.report import maps
-from pipelines.report.charts import Chart, Timeline, histogram
-from pipelines.report.films import Film, annotated_films
-from pipelines.report.findings import Appearance, Findings
-from pipelines.report.thumbnails import thumbnails
-from pipelines.report.wording import Calendar, length
-from pipelines.stream.phrases import people, plural
+from pipelines.report import highlights, maps
+from pipelines.report.charts import LEAD_IN, Chart, TimeAxis, by_length, by_speed
+from pipelines.report.doubts import Doubt, cautions, doubts_of
+from pipelines.report.findings import Findings, Rows, where
+from pipelines.report.gallery import Portrait, portraits
+from pipelines.report.intervals import Intervals, merged, usual_step
+from pipelines.report.plan import Plan
+from pipelines.report.player import Player
+from pipelines.report.timeline import Reel
+from pipelines.report.wording import length
+from pipelines.stream.phrases import labelled, people, plural
 from tracker.analytics.geometry import Line, Zone
-from tracker.arrays import Bytes
+from tracker.analytics.ground import SPEED_WINDOW
+from tracker.arrays import Bytes, Floats
 from tracker.options import Point
 
-TRACKS_IN_A_GROUP = 96
+_TEXT_SHARES = 0.024, 0.038
+"""The height of a name on a wide map and on a phone's, as a share of its width."""
 
 
 class LineFigures(NamedTuple):
     name: str
-    totals: dict[str, int]
+    totals: list[tuple[str, str, int]]
+    """Each direction, its heading and its count."""
+    busiest: list[highlights.Peak]
     chart: Chart
 
 
 class ZoneFigures(NamedTuple):
     name: str
-    dwells: list[float]
+    dwells: Floats
     people: int
+    cut_short: int
     peak: int
+    area: float | None
+    density: float
+    """The mean."""
     occupancy: Chart
     dwell: Chart
 
 
 @dataclass
 class Page:
-    """Everything that the template asks for."""
+    """Everything that the template asks for. Without a `step`, the intervals suit the span."""
 
     findings: Findings
-    calendar: Calendar
     title: str
     photos: bool
+    step: int | None = None
+
+    def __post_init__(self) -> None:
+        self.timeline = self.findings.timeline
+        self.calendar = calendar = self.timeline.calendar
+        self.intervals = Intervals(calendar, self.step or usual_step(calendar.last - calendar.first))
+        self.player, self.recorded = Player(self.timeline), self.timeline.recorded()
+        self.doubts: list[Doubt] = doubts_of(self.timeline)
+        self.doubted = merged(np.concatenate([np.empty((0, 2)), *(doubt.spans for doubt in self.doubts)]))
+        self._axis = TimeAxis(calendar, self.intervals, self.doubted)
+        self._people = self.findings.people
 
     def write(self, path: Path) -> None:
         with path.open("w", encoding="utf-8", errors="replace") as file:
             file.writelines(_template().generate(page=self, findings=self.findings))
 
-    @cached_property
-    def films(self) -> list[Film]:
-        return annotated_films(self.findings.run)
+    def cautions(self) -> Iterator[str]:
+        return cautions(self.findings)
 
-    def link(self, frame: int | None) -> str | None:
-        """The address of a moment in the video, relative to the page."""
-        if frame is None or not self.films:
-            return None
-        film = self.films[bisect_right(self.films, frame, key=lambda film: film.frames.start) - 1]
-        if frame not in film.frames:
-            return None
-        # A player shows the last picture that is due, so a time that was rounded down shows the one before.
-        seconds = self.findings.run.times[frame] - self.findings.run.times[film.frames.start] + 0.001
-        return f"{quote(film.name)}#t={seconds:.3f}"
+    def knows_health(self) -> bool:
+        return all(reel.manifest.health for reel in self.timeline.reels)
+
+    def doubted_share(self) -> float:
+        """Of the people's crossings or, without lines, of their arrivals."""
+        return float(np.mean(np.searchsorted(self.doubted.ravel(), self._flow, "right") % 2))
+
+    def busiest(self) -> list[highlights.Peak]:
+        return highlights.busiest(self._flow, self.intervals, self.calendar)
+
+    def days(self) -> list[highlights.Day]:
+        return highlights.days(self._flow, self.recorded, self.calendar)
+
+    @property
+    def flow_noun(self) -> str:
+        return "crossing" if len(self._people.crossings) else "arrival"
+
+    def most_at_once(self, found: Findings) -> tuple[int, float]:
+        """And when."""
+        _, peaks, peaks_at = self._axis.intervals.level(found.stays(found.all_presences))
+        return int(peaks.max()), float(peaks_at[peaks.argmax()])
 
     def occupied_share(self) -> float:
         """Of the recorded time, that with somebody in view."""
-        return float(np.average(self.findings.people.in_view > 0, weights=self.findings.durations))
+        occupied = merged(self._people.stays(self._people.all_presences))
+        return min(float(np.diff(occupied).sum() / np.diff(merged(self.recorded)).sum()), 1)
 
     def people_in_view(self) -> Chart:
-        return Timeline(self.findings, self.calendar, bars=120, ticks=8).level(self.findings.people.in_view)
+        return self._axis.level(self._people.stays(self._people.all_presences), self.recorded)
 
     def arrivals(self) -> Chart:
-        return self._narrow_timeline.tally({"arrived": [one.began for one in self.findings.people.tracks]})
+        return self._axis.tally({"arrived": self._people.tracks.at}, self.recorded)
 
     def time_in_view(self) -> Chart:
-        return histogram([person.seconds for person in self.findings.people.tracks], people)
+        return by_length(self._people.tracks.seconds, self._people.tracks.at, people)
+
+    def measured(self, found: Findings) -> Rows:
+        """The tracks that lasted long enough to have a speed."""
+        tracks = found.tracks
+        return tracks[np.isfinite(tracks.speed) & (tracks.seconds >= SPEED_WINDOW)]
+
+    def speeds(self) -> Chart:
+        measured = self.measured(self._people)
+        return by_speed(measured.speed, measured.at, people)
 
     def lines(self, found: Findings) -> Iterator[LineFigures]:
         for name, times in found.crossing_times().items():
-            totals = {direction: len(found) for direction, found in times.items()}
-            yield LineFigures(name, totals, self._narrow_timeline.tally(times))
+            totals = [(way, found.lines[name][way], len(some)) for way, some in times.items()]
+            busiest = highlights.busiest(np.concatenate(list(times.values())), self.intervals, self.calendar)
+            yield LineFigures(
+                name, totals, busiest, self._axis.tally(times, found.watched("lines", name), LEAD_IN)
+            )
 
     def zones(self) -> Iterator[ZoneFigures]:
-        for name, stays in self.findings.people.visits_by_zone().items():
-            dwells, occupancy = [visit.dwell for visit in stays], self.findings.occupancy(stays)
-            charts = self._narrow_timeline.level(occupancy), histogram(dwells, partial(plural, noun="visit"))
-            yield ZoneFigures(name, dwells, len({visit.track for visit in stays}), occupancy.max(), *charts)
+        found = self._people
+        recordings = np.unique([reel.recording for reel in self.timeline.reels], return_inverse=True)[1]
+        for name in found.zones:
+            stays, watched = found.stays(where(found.all_visits, zone=name)), found.watched("zones", name)
+            visits, area = found.visits_to(name), found.zones[name]
+            yield ZoneFigures(
+                name,
+                visits.dwell,
+                people=len(set(zip(recordings[visits.reel].tolist(), visits.track.tolist(), strict=True))),
+                cut_short=sum(map(bool, found.cuts(visits))),
+                peak=int(self._axis.intervals.level(stays).peaks.max()),
+                area=area if area > 0 else None,
+                density=np.diff(stays).sum() / np.diff(watched).sum() / area,
+                occupancy=self._axis.level(stays, watched),
+                dwell=by_length(visits.dwell, visits.at, partial(plural, noun="visit")),
+            )
+
+    def journeys(self, found: Findings) -> highlights.Matrix:
+        return highlights.matrix((route[0], route[-1]) for route in found.journeys.route)
+
+    def legs(self) -> highlights.Matrix:
+        return highlights.matrix(leg for route in self._people.journeys.route for leg in pairwise(route))
 
     def paths_picture(self) -> str:
-        return _inline(maps.with_paths(self._scene, self.findings), quality=85)
+        return _inline(maps.with_paths(self._scene[0], self.findings.traces), quality=85)
 
     def heat_picture(self) -> str:
-        return _inline(maps.with_heat(self._scene, self.findings), quality=85)
-
-    def names_on_map(self) -> Iterator[tuple[str, Point]]:
-        counter, size = self.findings.counter, self.findings.run.size
-        marks: list[Line | Zone] = [*counter.zones, *counter.lines]
-        places = maps.name_places(marks, size)
-        return zip((mark.name for mark in marks), places, strict=True)
-
-    def paths_shown(self) -> int:
-        return min(len(self.findings.people.tracks), maps.MOST_PATHS)
+        return _inline(maps.with_heat(self._scene[0], self.findings.traces), quality=85)
 
     def heat_scale(self) -> str:
         return ", ".join(maps.heat_scale())
 
-    def groups(self, tracks: list[Appearance]) -> list[list[Appearance]]:
-        """In groups small enough for a browser to lay out at once."""
-        size = TRACKS_IN_A_GROUP
-        return [tracks[first : first + size] for first in range(0, len(tracks), size)]
+    def plan(self) -> Plan | None:
+        scene = self.findings.scenes[-1]
+        return Plan(scene, scene.ground, self.findings.traces.paths) if scene.ground else None
 
-    @cached_property
-    def thumbnails(self) -> dict[int, tuple[str, str]]:
-        """Each track's picture, and its `origin`."""
-        pictures = thumbnails(self.findings, self.films, self._scene, self.photos)
-        return {
-            track: (_inline(picture, quality=75), self.origin(frame)) for track, frame, picture in pictures
-        }
-
-    def origin(self, frame: int | None = None) -> str:
-        """The segment with which a picture of this frame, or else of the empty scene, expires."""
-        segment = self._scene_and_segment[1] if frame is None else self.findings.run.segment_at(frame)
-        return segment.manifest.identity
-
-    def small_scene(self) -> str:
-        return _inline(maps.resized(self._scene, (96, 144)), quality=75)
-
-    def spot(self, person: Appearance) -> str:
-        """Where in the scene a person is halfway through their stay, as a style."""
-        left, top, width, height = self.findings.boxes.box[person.places[len(person.places) // 2]].tolist()
-        size = self.findings.run.size
-        return f"--at:{(left + width / 2) / size[0]:.0%} {(top + height / 2) / size[1]:.0%}"
-
-    def corrections(self) -> int:
-        return len(self.findings.run.corrections)
-
-    def cautions(self) -> Iterator[str]:
-        """Whatever makes the figures less than the whole story."""
-        run = self.findings.run
-        if not run.finished:
-            yield "Tracking had not finished when this report was made."
-        missing = (
-            run.elapsed[-1] + self.findings.durations[-1] - run.elapsed[0] - self.findings.durations.sum()
+    def names(
+        self, marks: Sequence[Line | Zone], size: tuple[int, int]
+    ) -> Iterator[tuple[str, Point, Point]]:
+        """Each name, with its place in percent on a wide map and on a narrow one."""
+        marks = [mark for mark in marks if mark.anchor(size)]
+        wide, narrow = (
+            [
+                (round(100 * x / size[0], 1), round(100 * y / size[1], 1))
+                for x, y in maps.name_places(marks, size, share)
+            ]
+            for share in _TEXT_SHARES
         )
-        if missing >= 1:
-            yield f"Nothing was recorded for {length(missing)} of this period."
-        if any(jump < 0 for jump in run.gaps.values()):
-            yield "The files overlap in time, or are out of order. The charts show them in the order given."
-        if (
-            len(
-                {
-                    (*(line.ends for line in c.lines), *(zone.corners for zone in c.zones))
-                    for c in self.findings.counters
-                }
-            )
-            > 1
-        ):
-            yield "Lines or zones were changed. Each part is counted with its own; the maps show the newest."
-        if damaged := sum(segment.manifest.frames_damaged for segment in run.segments):
-            yield f"The footage has {plural(damaged, 'damaged frame')}, where people may be missed."
-        if changes := [event.time for event in run.events() if event.kind == "scene_changed"]:
-            first = self.calendar.moment(changes[0])
-            yield (
-                f"The view changed {plural(len(changes), 'time')}, first at {first}. "
-                "If the camera moved, lines, zones and maps no longer mark the same places."
-            )
-        doubts = {kind: text for part in run.segments for kind, text in part.manifest.doubts.items()}
-        yield from doubts.values()
-        if run.misfits:
-            yield f"{plural(len(run.misfits), 'correction')} could not be applied."
+        return zip((mark.name for mark in marks), wide, narrow, strict=True)
 
     @cached_property
-    def _narrow_timeline(self) -> Timeline:
-        return Timeline(self.findings, self.calendar, bars=36, ticks=4)
+    def portraits(self) -> list[Portrait]:
+        return portraits(self.findings, self._scene[0], self.photos)
 
-    @property
-    def _scene(self) -> Bytes:
-        return self._scene_and_segment[0]
+    def origin(self, reel: Reel | None = None) -> str:
+        """The segment with which a picture of this reel, or else of the empty scene, expires."""
+        return (reel or self._scene[1]).manifest.identity
 
     @cached_property
-    def _scene_and_segment(self) -> tuple[Bytes, Segment]:
-        return maps.scene_picture(self.findings.run, self.films if self.photos else [])
+    def _flow(self) -> Floats:
+        """The times by which a period is busy."""
+        return np.asarray(
+            self._people.crossings.at if len(self._people.crossings) else self._people.tracks.at
+        )
+
+    @cached_property
+    def _scene(self) -> tuple[Bytes, Reel]:
+        return maps.scene_picture(self.timeline.reels, self.photos)
 
 
 @cache
@@ -202,7 +213,18 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(duration=length, plural=plural, people=people, median=median, colour=_css_colour)
+    templates.filters.update(
+        duration=length,
+        plural=plural,
+        people=people,
+        labelled=labelled,
+        number="{:,}".format,
+        median=lambda values: float(np.median(values)),
+        lasting=lambda spans: float(np.diff(spans).sum()),
+        points=lambda points: " ".join(f"{x:g},{y:g}" for x, y in points),
+        colour=_css_colour,
+        inline=partial(_inline, quality=75),
+    )
     return templates.get_template("report.html")
 
 

@@ -6,18 +6,17 @@ are preferred, and decoding has a budget. Whoever is left over is drawn as a sil
 
 from collections import defaultdict
 from collections.abc import Collection, Generator, Iterator
-from typing import TypeAlias, cast
+from typing import NamedTuple, TypeAlias, cast
 
 import cv2
 import numpy as np
 
 from pipelines.drawing.colours import colour_of
 from pipelines.footage.picture import Picture
-from pipelines.report.films import Film, film_pictures, source_pictures
-from pipelines.report.findings import Appearance, Findings
+from pipelines.formats.reader import Boxes, Run
+from pipelines.report.films import Film, annotated_films, film_pictures, source_pictures
 from pipelines.report.maps import resized
 from pipelines.runtime.threads import read_ahead
-from tracker.analytics.labels import PERSON
 from tracker.arrays import Bytes, Floats
 from tracker.frame import Frame
 from tracker.results import Box, Track
@@ -25,8 +24,6 @@ from tracker.results import Box, Track
 Sittings: TypeAlias = dict[int, list[tuple[int, Box]]]
 """For some frames, the ids and boxes of those who are pictured in them."""
 
-PICTURES_AN_HOUR = 2000
-"""More would make a page too large to send. They go to people first, and to those who stay longest."""
 PIXELS_AN_HOUR = 600e6
 """The budget for the annotated video, in pixels of keyframes."""
 SECONDS_AN_HOUR = 3.0
@@ -39,57 +36,51 @@ _GOOD_ENOUGH = 0.5
 """The share of someone's best merit that a frame needs."""
 
 
+class Studio(NamedTuple):
+    scene: Bytes
+    size: tuple[int, int]
+    """Of a thumbnail."""
+    photos: bool
+    """Without them, all are silhouettes."""
+
+
 def thumbnails(
-    findings: Findings, films: list[Film], scene: Bytes, photos: bool
+    run: Run, sitters: dict[int, Boxes], studio: Studio, hours: float
 ) -> Iterator[tuple[int, int | None, Bytes]]:
     """Tracks' ids, each with the frame of its photograph and its picture, in no particular order.
 
-    A silhouette is of no frame. Without `photos`, all are silhouettes.
+    The first `sitters` have first call on the budgets of so many `hours`. A silhouette is of no frame.
     """
-    run = findings.run
-    size = (112, 168) if len(findings.tracks) <= 500 else (56, 84)
-    longest = sorted(findings.tracks, key=lambda track: (track.label != PERSON, -track.seconds))
-    waiting = {person.id: person for person in longest[: round(_hours(findings) * PICTURES_AN_HOUR)]}
-    for sittings, pictures in _sessions(findings, films, waiting.values()) if photos else ():
+    waiting = list(sitters)
+    for sittings, pictures in _sessions(run, sitters, waiting, hours) if studio.photos else ():
         with read_ahead(pictures) as decoded:
             for frame, picture in decoded:
-                for track_id, box in sittings[frame]:
-                    del waiting[track_id]
-                    scale = np.divide(run.segment_at(frame).manifest.size * 2, run.size * 2)
-                    yield track_id, frame, _photograph(picture.frame, np.multiply(box, scale).tolist(), size)
+                for track, box in sittings[frame]:
+                    waiting.remove(track)
+                    yield track, frame, _photograph(picture.frame, box, studio.size)
 
-    alike = np.ones(findings.run.frame_count)
-    for frame, sitters in _choose(findings, waiting.values(), alike, np.inf).items():
-        tracks = {track.id: track for row in findings.run.rows(frame, frame + 1) for track in row.tracks}
-        for track_id, _ in sitters:
-            yield (
-                track_id,
-                None,
-                _silhouette(scene, run.segment_at(frame).manifest.size, tracks[track_id], size),
-            )
+    for frame, sitting in _choose(run, sitters, waiting, np.ones(run.frame_count), np.inf).items():
+        tracks = {track.id: track for row in run.rows(frame, frame + 1) for track in row.tracks}
+        source_size = run.segment_at(frame).manifest.size
+        for track, _ in sitting:
+            yield track, None, _silhouette(studio.scene, source_size, tracks[track], studio.size)
 
 
 def _sessions(
-    findings: Findings, films: list[Film], waiting: Collection[Appearance]
+    run: Run, sitters: dict[int, Boxes], waiting: Collection[int], hours: float
 ) -> Iterator[tuple[Sittings, Generator[tuple[int, Picture]]]]:
     """Who of those still `waiting` is pictured in which frame, and those frames, for one video after another.
 
     The source has nothing drawn on it, but the annotated video is far quicker to seek in.
     """
-    run, hours = findings.run, _hours(findings)
-    budget = hours * PIXELS_AN_HOUR / (run.size[0] * run.size[1])
+    films, budget = annotated_films(run), hours * PIXELS_AN_HOUR / (run.size[0] * run.size[1])
     is_short = run.frame_count * _COST_OF_FOLLOWING <= budget
     if is_short or not films:
-        sittings = _choose(findings, waiting, np.full(run.frame_count, 0.0 if is_short else 1.0), np.inf)
+        sittings = _choose(run, sitters, waiting, np.full(run.frame_count, 0.0 if is_short else 1.0), np.inf)
         yield sittings, source_pictures(run, sorted(sittings), hours * SECONDS_AN_HOUR)
     if films:
-        sittings = _choose(findings, waiting, _costs(films, run.frame_count), budget)
+        sittings = _choose(run, sitters, waiting, _costs(films, run.frame_count), budget)
         yield sittings, film_pictures(films, sorted(sittings))
-
-
-def _hours(findings: Findings) -> float:
-    """Of footage. Less than an hour gets an hour's budgets."""
-    return max(float(findings.durations.sum()) / 3600, 1)
 
 
 def _costs(films: list[Film], frame_count: int) -> Floats:
@@ -102,29 +93,28 @@ def _costs(films: list[Film], frame_count: int) -> Floats:
     return costs
 
 
-def _choose(findings: Findings, people: Collection[Appearance], costs: Floats, budget: float) -> Sittings:
-    """For each person in turn, the cheapest good frame. One that is already chosen is free."""
+def _choose(
+    run: Run, sitters: dict[int, Boxes], waiting: Collection[int], costs: Floats, budget: float
+) -> Sittings:
+    """For each in turn, the cheapest good frame. One that is already chosen is free."""
     sittings: Sittings = defaultdict(list)
-    for person in people:
-        frames, merit = findings.boxes.frame[person.places], _merit(findings, person)
+    for track in waiting:
+        frames, merit = sitters[track].frame, _merit(sitters[track], run.size)
         for least in (_GOOD_ENOUGH * merit.max(), 0):
             prices = np.where(merit >= least, costs[frames], np.inf)
             best = int(np.argmax(np.where(prices == prices.min(), merit, -1)))
             if np.isfinite(prices[best]) and prices[best] <= budget:
                 budget -= prices[best]
                 costs[frames[best]] = 0
-                sittings[int(frames[best])].append(
-                    (person.id, findings.boxes.box[person.places[best]].tolist())
-                )
+                sittings[int(frames[best])].append((track, sitters[track].box[best].tolist()))
                 break
     return dict(sittings)
 
 
-def _merit(findings: Findings, person: Appearance) -> Floats:
+def _merit(boxes: Boxes, size: tuple[int, int]) -> Floats:
     """How well each of a person's frames would show them: large, sure, unhidden and wholly in the picture."""
-    boxes = findings.boxes[person.places]
     corner, extent = boxes.box[:, :2], boxes.box[:, 2:]
-    within = (corner > 0) & (corner + extent < findings.run.size)
+    within = (corner > 0) & (corner + extent < size)
     whole = within[:, 0] & within[:, 1]
     height = np.minimum(extent[:, 1], extent[:, 1].mean())  # the very tallest boxes are often mistakes
     return cast(

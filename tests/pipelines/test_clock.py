@@ -221,6 +221,7 @@ def test_each_segment_is_counted_by_its_own_scene():
     assert "3 crossings" in snaketrack("report", "camera")
     assert "Each part is counted with its own" in Path("camera/report.html").read_text()
     assert "6 crossings" in snaketrack("report", "camera", "--set", "lines.new=[[120, 0], [120, 192]]")
+    Path("camera/report.yaml").unlink()
     record(4, 4, [[0, 100], [256, 100]], 4)
     assert "3 crossings" in snaketrack("report", "camera")
     assert Desk(open_run("camera")).frame(0)["tracks"][0].box == [0, 40, 40, 80]

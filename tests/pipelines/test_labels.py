@@ -193,7 +193,7 @@ def test_the_maps_show_only_people():
     scene = np.full((48, 64, 3), 128, np.uint8)
     mixed, alone = (count_run(open_run(write_run(Path(f"{n}"), [STILL[:n]] * 2))) for n in (4, 1))
     for draw in with_heat, with_paths:
-        assert np.array_equal(draw(scene, mixed), draw(scene, alone))
+        assert np.array_equal(draw(scene, mixed.traces), draw(scene, alone.traces))
 
 
 def test_a_video_of_only_people_leaves_out_the_vehicles(monkeypatch):

@@ -50,8 +50,10 @@ class Counter:
     ) -> None:
         settings = settings or CountingSettings()
         self.size = size
-        self.lines = [Line(n, ends, settings.directions.get(n)) for n, ends in parse_lines(lines).items()]
-        self.zones = [Zone(name, corners) for name, corners in parse_zones(zones).items()]
+        self.lines = [
+            Line(n, ends, settings.directions.get(n), size) for n, ends in parse_lines(lines).items()
+        ]
+        self.zones = [Zone(name, corners, size) for name, corners in parse_zones(zones).items()]
         outside = [f"line '{line.name}'" for line in self.lines if line.anchor(size) is None]
         outside += [f"zone '{zone.name}'" for zone in self.zones if zone.anchor(size) is None]
         if outside:
@@ -106,12 +108,9 @@ class Counter:
         """End the visits that are still open. The counts are kept, and counting may go on."""
         return [exit for walker in list(self._walkers.values()) for exit in self._forget(walker, "stopped")]
 
-    def watches(self) -> list[Watch]:
-        """One for each line and zone, for a track that is new."""
-        return [*map(LineWatch, self.lines), *map(ZoneWatch, self.zones)]
-
     def _meet(self, id: int, label: str, feet: Point) -> _Walker:
-        agenda = [(-1.0, order, watch) for order, watch in enumerate(self.watches())]
+        watches: list[Watch] = [*map(LineWatch, self.lines), *map(ZoneWatch, self.zones)]
+        agenda = [(-1.0, order, watch) for order, watch in enumerate(watches)]
         self._walkers[id] = _Walker(id, label, feet, self._time, agenda, Stillness(self._time, feet))
         return self._walkers[id]
 

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from tracker.analytics.settings import Heading, enclosed_area
+from tracker.arrays import Floats
 from tracker.options import Point
 
 Direction: TypeAlias = str
@@ -16,14 +17,21 @@ Direction: TypeAlias = str
 _STEPS: dict[str, Point] = {"right": (1, 0), "left": (-1, 0), "down": (0, 1), "up": (0, -1)}
 _GLANCING = 0.2
 """The sine of the least angle at which a heading still leads across a line."""
+_SHORT_OF_EDGE = 0.02
+"""A line that ends this near the picture's edge was drawn up to it. A share of the picture's longer side."""
 
 
 class Line:
     """A counting line. Its headings are as they look in the picture, whichever end comes first."""
 
     def __init__(
-        self, name: str, ends: tuple[Point, Point], names: Mapping[Heading, str] | None = None
+        self,
+        name: str,
+        ends: tuple[Point, Point],
+        names: Mapping[Heading, str] | None = None,
+        size: tuple[int, int] | None = None,
     ) -> None:
+        """Drawn up to the edge of a picture of `size`, it goes on: near the camera, feet are out of sight."""
         self.name = name
         self.ends = ends
         (x0, y0), (x1, y1) = ends
@@ -35,6 +43,8 @@ class Line:
         self.normal = sign * across_x, sign * across_y
         self.headings: tuple[Heading, Heading] = ("right", "left") if upright else ("down", "up")
         """Along the normal, and against it."""
+        self._along = (x1 - x0) / self.length, (y1 - y0) / self.length
+        self._reach = self._reach_towards(-1, size), self._reach_towards(+1, size)
         named = {self._way_of(heading): text.strip() for heading, text in (names or {}).items()}
         self.directions = named.get(0) or self.headings[0], named.get(1) or self.headings[1]
         if self.directions[0] == self.directions[1]:
@@ -55,12 +65,22 @@ class Line:
         """Whether a step from one side to the other goes through the line, and not round it."""
         start, end = self.offset(*before), self.offset(*after)
         share = start / (start - end) if start != end else 0.0
-        meeting = before[0] + share * (after[0] - before[0]), before[1] + share * (after[1] - before[1])
-        return math.dist(meeting, self.middle) <= self.length / 2
+        x, y = (before[n] + share * (after[n] - before[n]) - self.middle[n] for n in (0, 1))
+        return self._reach[0] <= x * self._along[0] + y * self._along[1] <= self._reach[1]
+
+    def offsets(self, x: Floats, y: Floats) -> Floats:
+        return x * self.normal[0] + y * self.normal[1] + self.offset(0, 0)
 
     def anchor(self, size: tuple[int, int]) -> Point | None:
         """The highest point that a picture of this size shows, where a name can go. None if it shows none."""
         return _highest_shown([self.ends], size)
+
+    def _reach_towards(self, sign: int, size: tuple[int, int] | None) -> float:
+        if size:
+            further = sign * (self.length / 2 + _SHORT_OF_EDGE * max(size))
+            if not all(0 <= self.middle[n] + further * self._along[n] <= size[n] for n in (0, 1)):
+                return sign * math.inf
+        return sign * self.length / 2
 
     def _way_of(self, heading: str) -> int:
         """A slanted line takes all four headings, so its names survive when it is turned a little."""
@@ -74,22 +94,52 @@ class Line:
 class Zone:
     """An area of the ground."""
 
-    def __init__(self, name: str, corners: tuple[Point, ...]) -> None:
+    def __init__(self, name: str, corners: tuple[Point, ...], size: tuple[int, int] | None = None) -> None:
+        """Drawn down to the lower edge of a picture of `size`, it goes on below, as a line does."""
         self.name = name
         self.corners = corners
-        self._polygon = np.array(corners, np.float32)
-        self.core = enclosed_area(corners) / cv2.arcLength(self._polygon, closed=True) / 2
+        self._border = _going_on_below(corners, size) if size else corners
+        self._polygon = np.array(self._border, np.float32)
+        self.core = enclosed_area(corners) / sum(math.dist(*edge) for edge in _edges(corners)) / 2
         """A depth that whoever walks through will reach: a quarter of the width of a long strip."""
 
     def depth(self, x: float, y: float) -> float:
         """The distance from the border, positive inside."""
         return cv2.pointPolygonTest(self._polygon, (x, y), True)
 
+    def depths(self, x: Floats, y: Floats, within: float = 0) -> Floats:
+        """`depth` for many points at once. Those further out than `within` may be given as −∞."""
+        (left, top), (right, bottom) = self._polygon.min(axis=0) - within, self._polygon.max(axis=0) + within
+        near = np.flatnonzero((x >= left) & (x <= right) & (y >= top) & (y <= bottom))
+        depths, x, y = np.full(len(x), -np.inf), x[near], y[near]
+        squares, inside = np.full(len(near), np.inf), np.zeros(len(near), bool)
+        for (x0, y0), (x1, y1) in _edges(self._border):
+            dx, dy, across, down = x - x0, y - y0, x1 - x0, y1 - y0
+            share = np.clip((dx * across + dy * down) / (across**2 + down**2 or 1), 0, 1)
+            squares = np.minimum(squares, (dx - share * across) ** 2 + (dy - share * down) ** 2)
+            inside ^= ((y < y0) != (y < y1)) & ((dx * down < dy * across) == (down > 0))
+        depths[near] = np.where(inside, 1, -1) * np.sqrt(squares)
+        return depths
+
     def anchor(self, size: tuple[int, int]) -> Point | None:
         """The highest point that a picture of this size shows, where a name can go. None if it shows none."""
         if self.depth(0, 0) > 0:
             return 0, 0
-        return _highest_shown(zip(self.corners, self.corners[1:] + self.corners[:1], strict=True), size)
+        return _highest_shown(_edges(self.corners), size)
+
+
+def _edges(corners: tuple[Point, ...]) -> Iterable[tuple[Point, Point]]:
+    return zip(corners, corners[1:] + corners[:1], strict=True)
+
+
+def _going_on_below(corners: tuple[Point, ...], size: tuple[int, int]) -> tuple[Point, ...]:
+    foot, far = size[1] - _SHORT_OF_EDGE * max(size), 3 * size[1]
+    if not min(y for _, y in corners) < foot:
+        return corners
+    border: list[Point] = []
+    for (x0, y0), (x1, y1) in _edges(corners):
+        border += [(x0, y0), *([(x0, far), (x1, far)] if foot <= min(y0, y1) <= size[1] else [])]
+    return tuple(border)
 
 
 def _highest_shown(edges: Iterable[tuple[Point, Point]], size: tuple[int, int]) -> Point | None:

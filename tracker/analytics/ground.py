@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from tracker.analytics.settings import GroundPoint, enclosed_area
-from tracker.arrays import Floats, Plane
+from tracker.arrays import Flags, Floats, Plane
 from tracker.options import Point
 
 MOST_POINTS = 100
@@ -76,12 +76,17 @@ def check_ground(points: Sequence[GroundPoint]) -> float | None:
     return Ground(points).misfit
 
 
-def speeds(times: Floats, places: Floats) -> Floats:
-    """Of one walk at each of its rising times, from where it is half a `SPEED_WINDOW` before and after.
+def speeds(times: Floats, places: Floats, begins: Flags | None = None) -> Floats:
+    """At each of a walk's rising times, from where it is half a `SPEED_WINDOW` before and after.
 
-    The window is cut short by the walk's ends. A walk of one frame has the speed NaN.
+    The window is cut short by the walk's ends, and a walk of one frame has the speed NaN.
+    Several walks may follow one another, each from a step that `begins`.
     """
-    before, after = (np.clip(times + half * SPEED_WINDOW, times[0], times[-1]) for half in (-0.5, 0.5))
+    begins = np.arange(len(times)) == 0 if begins is None else begins
+    times = np.where(begins, SPEED_WINDOW, np.diff(times, prepend=0)).cumsum()
+    walk, firsts = begins.cumsum() - 1, np.flatnonzero(begins)
+    ends = times[firsts][walk], times[np.roll(firsts, -1) - 1][walk]
+    before, after = (np.clip(times + half * SPEED_WINDOW, *ends) for half in (-0.5, 0.5))
     x, y = (np.interp(after, times, axis) - np.interp(before, times, axis) for axis in places.T)
     return cast(Floats, np.hypot(x, y) / np.where(after > before, after - before, np.nan))
 

@@ -5,15 +5,10 @@ is counted once. Each `look` returns what happened and how far the feet can go b
 someone who is d pixels from a border needs no look until they have walked d pixels.
 """
 
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-import numpy as np
-
 from tracker.analytics.geometry import Direction, Line, Zone
-from tracker.arrays import Floats
 from tracker.options import Point
 
 Change: TypeAlias = Direction
@@ -62,17 +57,3 @@ class ZoneWatch:
 
 
 Watch: TypeAlias = LineWatch | ZoneWatch
-
-
-def follow(watches: Iterable[Watch], feet: Floats, margins: Floats) -> Iterator[tuple[Watch, int, Change]]:
-    """What each watch in turn sees of a whole path, (n, 2), and at which step. Most steps need no look."""
-    walked = [0.0, *np.hypot(*(feet[1:] - feet[:-1]).T).cumsum().tolist()]
-    x, y = feet.T.tolist()
-    margin, steps = margins.tolist(), len(walked)
-    for watch in watches:
-        step = 0
-        while step < steps:
-            change, slack = watch.look((x[step - 1], y[step - 1]), (x[step], y[step]), margin[step])
-            if change:
-                yield watch, step, change
-            step = bisect_right(walked, walked[step] + slack, step)

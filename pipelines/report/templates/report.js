@@ -1,21 +1,65 @@
 // Links into the video work without this script. With it, they play on the page.
 const player = document.getElementById("player");
-const video = player.querySelector("video");
-const missing = player.querySelector("p");
+const [screen, video, overlay, tag] = [".screen", "video", "svg", ".tag"].map((name) => player.querySelector(name));
+let playing = { name: "", marks: [] };
+
+function say(id) {
+  for (const notice of player.querySelectorAll("p")) notice.hidden = notice.id !== id;
+  screen.hidden = id === "missing" || id === "foreign";
+}
+
+function play(address, marks = []) {
+  playing = { name: address.split("#")[0], marks };
+  for (const name of player.querySelectorAll("p b")) name.textContent = decodeURIComponent(playing.name);
+  const scene = playlist.scenes[playlist.videos[playing.name].scene];
+  overlay.setAttribute("viewBox", `0 0 ${scene?.size.join(" ") ?? "1 1"}`);
+  overlay.innerHTML = (scene?.shapes ?? []).map((points) => `<polygon points="${points.join(" ")}"/>`).join("");
+  say(scene && "outdated");
+  video.src = address;
+}
+
+// A page on a disk may not read the video's bytes, so its length and size must vouch for it.
+function isOurs() {
+  const { seconds, size } = playlist.videos[playing.name];
+  const hasOurSide = size.includes(video.videoWidth) || size.includes(video.videoHeight); // pixels may not be square
+  return hasOurSide && Math.abs(video.duration - (seconds ?? video.duration)) < 0.25;
+}
+
+// On an outdated video, the id that the report gives a track goes along with it.
+function followTrack() {
+  const after = playing.marks.findIndex(([time]) => time >= video.currentTime);
+  tag.hidden = after < 0 || video.currentTime < playing.marks[0][0] - 0.1;
+  if (!tag.hidden) {
+    const [from, to] = [playing.marks[Math.max(after - 1, 0)], playing.marks[after]];
+    const share = (video.currentTime - from[0]) / (to[0] - from[0] || 1);
+    [tag.style.left, tag.style.top] = [1, 2].map((axis) => `${100 * (from[axis] + share * (to[axis] - from[axis]))}%`);
+  }
+  if (player.open) requestAnimationFrame(followTrack);
+}
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href]");
   if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  const address = link.getAttribute("href");
   player.querySelector("h3").textContent = (link.innerText ?? link.textContent).trim().replace(/\n+/g, " · ");
-  missing.querySelector("b").textContent = decodeURIComponent(address.split("#")[0]);
-  [video.hidden, missing.hidden] = [false, true];
-  video.src = address;
-  video.autoplay = true;
+  tag.textContent = link.querySelector("b")?.textContent;
+  play(link.getAttribute("href"), JSON.parse(link.dataset.marks ?? "[]"));
   player.showModal();
+  followTrack();
 });
 
-video.addEventListener("error", () => ([video.hidden, missing.hidden] = [true, false]));
+video.addEventListener("loadedmetadata", () => (isOurs() ? player.open && video.play().catch(() => {}) : say("foreign")));
+video.addEventListener("error", () => say("missing"));
+video.addEventListener("ended", () => playlist.videos[playing.name].next && play(playlist.videos[playing.name].next));
 player.addEventListener("close", () => video.pause());
-player.addEventListener("click", (event) => event.target === player && player.close());
+player.addEventListener("click", (event) => {
+  if (event.detail > 1) event.preventDefault(); // the rest of the double click that opened it
+  else if (event.target === player) player.close();
+});
+
+let unfolded = [];
+addEventListener("beforeprint", () => {
+  unfolded = [...document.querySelectorAll("details:not([open])")];
+  for (const group of unfolded) group.open = true;
+});
+addEventListener("afterprint", () => unfolded.forEach((group) => (group.open = false)));

@@ -139,3 +139,18 @@ def test_a_run_is_replayed_as_its_release_read_the_footage(version, expected, tm
         cv2.imwrite(str(source / name), next(numbered(1, first=number)))
     folder = store(source, range(len(expected)), forced_frame_rate=10, format_version=version)
     assert [number_of(image) for image in rendered(folder, "--layers", "none")[1]] == expected
+
+
+def test_around_keeps_the_moments_at_one_line_or_zone(source):
+    folder = store(source, present={**PRESENT, 50: 3})
+    zone = "--set", "zones.mat=[[40, 16], [63, 16], [63, 40], [40, 40]]"
+    open_run(folder).correct(Delete(3))
+    images = rendered(folder, *zone, "--around", "mat", "--layers", "none")[1]
+    assert [number_of(image) for image in images] == [*range(45), *range(60, 100)]
+    assert "no line or zone called 'till': it has 'mat'" in render(folder, *zone, "--around", "till").stderr
+    assert "nothing happened" in render(folder, "--set", "lines.a=[[9, 0], [9, 40]]", "--around", "a").stderr
+
+
+def test_what_is_excluded_since_tracking_is_not_drawn(source):
+    images = rendered(store(source), "--set", "exclude=[[[40, 0], [64, 0], [64, 40], [40, 40]]]")[1]
+    assert not any(map(is_coloured, images))

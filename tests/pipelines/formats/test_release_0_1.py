@@ -37,7 +37,7 @@ def test_a_folder_opens_whole_and_gives_the_tables_that_it_gave(folder):
     tables = {name: table(Path(folder, name)) for name in ("crossings.csv", "visits.csv")}
     snaketrack("report", folder, "--overwrite")
     for name, rows in tables.items():
-        now = [list(row.items()) for row in table(Path(folder, name))]
+        now = [[cell for cell in row.items() if cell[0] != "cut"] for row in table(Path(folder, name))]
         assert now == [[*row.items(), ("label", "staff")] for row in rows]
     snaketrack("export", folder, "--format", "csv", "-o", "now.csv")
     for now, then in zip(table(Path("now.csv")), table(Path(f"{folder}.csv")), strict=True):

@@ -1,11 +1,15 @@
 """The report in real Chromium."""
 
 import shutil
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 
 import pytest
 
+from pipelines import open_run
+from pipelines.formats.corrections import Split
 from tests.browser import open_page
-from tests.commands import table
+from tests.commands import snaketrack, table
 from tests.pipelines.report.runs import SCENE, make_run, report
 
 NAME = '=1+1 <img src=x onerror="alert(1)"> & вход'
@@ -15,7 +19,7 @@ NAME = '=1+1 <img src=x onerror="alert(1)"> & вход'
 def folder(tmp_path_factory):
     scene = {"lines": {NAME: SCENE["lines"]["door"]}, "zones": {NAME: SCENE["zones"]["till"]}}
     folder = make_run(tmp_path_factory.mktemp("report") / "run #1", settings=scene)
-    report(folder, "--title", f"</title>{NAME}")
+    report(folder, "--title", f"</title>{NAME}", "--start-clock", "2026-03-14 23:59:55")
     return folder
 
 
@@ -53,18 +57,95 @@ def test_a_thumbnail_jumps_to_its_moment(page, folder):
             "video => video.played.length && video.played.start(0)", arg=page.query_selector("video")
         )
         assert played.json_value() == pytest.approx(began, abs=0.05)
-        assert page.locator("#player h3").inner_text().startswith(f"#{track} · 0:0{began:.0f} · ")
+        assert page.locator("#player h3").inner_text().startswith(f"#{track} · 1")
         page.keyboard.press("Escape")
 
 
 def test_sent_on_its_own_it_says_where_the_video_belongs(page, folder, tmp_path):
     page.goto(shutil.copy(folder / "report.html", tmp_path / "report.html").as_uri())
     page.click("#track-1")
-    page.locator("#player p").wait_for()
-    assert "keep annotated.mp4 in the folder" in page.locator("#player p").inner_text()
+    page.locator("#missing").wait_for()
+    assert "keep annotated.mp4 in the folder" in page.locator("#missing").inner_text()
 
 
-def test_it_fits_a_phone(page, folder):
-    page.set_viewport_size({"width": 375, "height": 700})
+def started_at(page):
+    played = "video => video.played.length && [video.played.start(0)]"
+    return page.wait_for_function(played, arg=page.query_selector("video")).json_value()[0]
+
+
+@pytest.mark.parametrize(("chart", "moment"), [("#lines", 3.6 - 1.5), ("#zones", 3.6), ("#dwell", 8.2)])
+def test_a_bar_plays_what_it_counts_and_a_double_click_leaves_it_playing(page, tmp_path, chart, moment):
+    report(folder := make_run(tmp_path / "run", frames=range(120), settings=SCENE), "--interval", "1s")
     page.goto((folder / "report.html").as_uri())
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    page.locator(f"{chart} svg a[href]").first.dblclick()
+    assert started_at(page) == pytest.approx(moment, abs=0.05)
+    assert page.evaluate("player.open")
+
+
+def test_a_cameras_video_plays_on_into_the_next_segment(page, tmp_path):
+    start, walks = datetime(2026, 3, 14, tzinfo=UTC), {1: ((0, 20, 120), (1, 60, 120))}
+    for n in range(3):
+        make_run(
+            tmp_path / f"camera/{n}", walks, range(5), live=True, start_clock=start + timedelta(seconds=n / 2)
+        )
+    report(tmp_path / "camera")
+    page.goto((tmp_path / "camera/report.html").as_uri())
+    page.click("#track-1")
+    page.wait_for_function("video.ended && video.src.endsWith('2/annotated.mp4')")
+
+
+def test_another_runs_video_is_not_played(page, folder, tmp_path):
+    other = make_run(tmp_path / "other", frames=range(100))
+    page.goto(shutil.copy(folder / "report.html", other / "report.html").as_uri())
+    page.click("#track-1")
+    page.locator("#foreign").wait_for()
+    assert page.evaluate("video.paused")
+    assert not page.locator("video").is_visible()
+
+
+def test_an_outdated_video_gets_the_new_line_and_id_until_it_is_rendered_again(page, tmp_path):
+    folder = make_run(tmp_path / "run", video="source", settings=SCENE)
+    shutil.copy(tmp_path / "run.mp4", folder / "annotated.mp4")
+    open_run(folder).correct(Split(2, frame=50))
+    report(folder, "--set", "lines.door=[[100, 0], [100, 240]]")
+    page.goto((folder / "report.html").as_uri())
+    page.click("#track-4")
+    page.locator(".tag", has_text="#4").wait_for()
+    assert page.locator("#outdated").is_visible()
+    assert page.locator(".screen polygon").first.get_attribute("points") == "100,0 100,240"
+    snaketrack("render", folder)
+    report(folder)
+    page.reload()
+    page.click("#track-4")
+    assert started_at(page) == pytest.approx(5, abs=0.05)
+    assert "rendered.mp4" in page.evaluate("video.src")
+    assert not page.locator("#outdated").is_visible()
+    open_run(folder).undo()
+    report(folder)
+    assert "rendered.mp4" not in (folder / "report.html").read_text(encoding="utf-8")
+
+
+def test_print_has_every_group_and_every_bars_time(page, folder):
+    page.goto((folder / "report.html").as_uri())
+    assert not page.locator(".values li").first.is_visible()
+    page.evaluate(
+        "addEventListener('beforeprint', () => window.folded = document.querySelector('details:not([open])'))"
+    )
+    assert page.pdf().startswith(b"%PDF")
+    assert page.evaluate("folded === null")
+    assert page.locator(".values li").count() == page.locator(".chart a").count()
+    assert "23:59:58 to 23:59:59 1 right, 0 left" in page.locator("#lines .values").text_content()
+
+
+@pytest.mark.parametrize("width", [390, 800, 1360])
+def test_it_is_legible_at_any_width(page, folder, width):
+    page.set_viewport_size({"width": width, "height": 700})
+    page.goto((folder / "report.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    for chart in page.locator(".chart").all():
+        boxes = [label.bounding_box() for label in chart.locator(".across:visible").all()]
+        assert len(boxes) >= 2
+        assert all(one["x"] + one["width"] + 4 < after["x"] for one, after in pairwise(boxes))
+    assert (
+        page.locator(".map span").first.evaluate("name => parseFloat(getComputedStyle(name).fontSize)") >= 12
+    )

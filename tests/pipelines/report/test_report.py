@@ -15,8 +15,8 @@ from pipelines.formats.corrections import Delete, Merge
 from pipelines.formats.manifest import Manifest
 from pipelines.formats.reader import open_run
 from pipelines.formats.writer import RunWriter
-from pipelines.report import thumbnails
-from pipelines.report.findings import Crossing, count_run
+from pipelines.report import gallery, gathering, thumbnails
+from pipelines.report.findings import count_run
 from pipelines.report.maps import name_places
 from pipelines.report.wording import length
 from tests.commands import table
@@ -55,12 +55,11 @@ def test_the_tables_hold_each_crossing_and_visit(folder):
         {"time": "3.6", "line": "door", "track": "1", "direction": "right", "label": "person"},
         {"time": "6.6", "line": "door", "track": "2", "direction": "left", "label": "person"},
     ]
-    assert table(folder / "visits.csv") == [
-        {"zone": "till", "track": "2", "entered": "3.6", "left": "5.6", "dwell": "2.0", "label": "person"},
-        {"zone": "till", "track": "1", "entered": "4.6", "left": "6.6", "dwell": "2.0", "label": "person"},
+    assert (folder / "visits.csv").read_text().split() == [
+        "zone,track,entered,left,dwell,label,cut",
+        "till,2,3.6,5.6,2.0,person,",
+        "till,1,4.6,6.6,2.0,person,",
     ]
-    findings = count_run(open_run(folder))
-    assert np.bincount(findings.occupancy(findings.visits)).tolist() == [90, 20, 10]
 
 
 def test_a_new_line_needs_no_new_run_and_the_earlier_report_is_kept(folder, tmp_path):
@@ -72,6 +71,7 @@ def test_a_new_line_needs_no_new_run_and_the_earlier_report_is_kept(folder, tmp_
     report(folder, "--config", str(tmp_path / "more.yaml"))
     assert [line for _, line, *_ in crossings_in(folder)] == ["door", "door", "gate"]
     assert page_of(folder / "earlier-reports" / "1") == earlier
+    (folder / "report.yaml").unlink()
     report(folder, "--overwrite")
     assert page_of(folder) == earlier
     assert not (folder / "earlier-reports" / "2").exists()
@@ -117,17 +117,17 @@ def test_silhouettes_stand_in_for_photographs(folder, why, monkeypatch):
     assert ("annotated.mp4#t=" in page_of(folder)) == ("video" not in why)
 
 
-def test_in_a_throng_the_shortest_stays_are_shown_by_their_place(folder, monkeypatch):
-    monkeypatch.setattr(thumbnails, "PICTURES_AN_HOUR", 2)
-    report(folder)
-    assert set(thumbnail_colours(folder)) == {1, 2}
-    assert re.search(
-        r'id="track-3"[^>]*href="annotated.mp4#t=8.201"><i style="--at:16% 27%"', page_of(folder)
-    )
+def test_of_a_throng_the_page_shows_a_sample_and_counts_everyone(folder, monkeypatch):
+    monkeypatch.setattr(gallery, "MOST_SHOWN", 2)
+    monkeypatch.setattr(gallery, "SAMPLE", 2)
+    assert "3 people" in report(folder)
+    assert set(thumbnail_colours(folder)) == {1, 3}
+    assert "An even sample of 2" in page_of(folder)
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_report_finds_what_was_counted_frame_by_frame(tmp_path, seed):
+def test_a_report_finds_what_was_counted_frame_by_frame(tmp_path, seed, monkeypatch):
+    monkeypatch.setattr(gathering, "BATCH", 100)
     random = np.random.default_rng(seed)
     corners = (140 + 130 * np.sin(random.normal(0, 0.15, (600, 4, 2)).cumsum(axis=0))).round() + 0.25
     present = np.repeat(random.random((60, 4)) < 0.6, 10, axis=0)
@@ -141,12 +141,12 @@ def test_a_report_finds_what_was_counted_frame_by_frame(tmp_path, seed):
     events += counter.finish()
     findings = count_run(open_run(tmp_path))
     crossed = [
-        (e.time, *map(e.details.get, Crossing._fields[1:])) for e in events if e.kind == "line_crossed"
+        (e.time, e.details["track"], e.details["direction"]) for e in events if e.kind == "line_crossed"
     ]
     left = [(e.details["track"], e.details["dwell"]) for e in events if e.kind == "zone_left"]
     assert min(len(crossed), len(left)) > 10
-    assert sorted(findings.crossings) == sorted(crossed)
-    assert sorted((visit.track, visit.dwell) for visit in findings.visits) == sorted(left)
+    assert sorted(findings.crossings[["time", "track", "direction"]].tolist()) == sorted(crossed)
+    assert sorted(findings.visits[["track", "dwell"]].tolist()) == sorted(left)
 
 
 def test_links_count_from_the_start_of_the_video(tmp_path):
@@ -199,7 +199,7 @@ def test_a_live_folder_is_one_timeline_with_its_gaps_marked(tmp_path):
 @pytest.mark.parametrize("frames", [1, 50])
 def test_an_empty_scene_gets_a_report(tmp_path, frames):
     report(folder := make_run(tmp_path / "run", {}, range(frames), settings=SCENE))
-    assert "Nobody was seen" in page_of(folder)
+    assert 0 < page_of(folder).index("Nobody was seen") < page_of(folder).index('id="totals"')
     assert (folder / "crossings.csv").read_text(encoding="utf-8-sig") == "time,line,track,direction,label\n"
 
 
@@ -232,6 +232,8 @@ def test_lengths_of_time_read_well(seconds, words):
 
 
 def test_names_on_the_map_keep_clear_of_each_other_and_of_the_edges():
-    places = name_places([Line("entrance", ((x, -50), (x, 900))) for x in range(0, 501, 25)], (500, 400))
+    places = name_places(
+        [Line("entrance", ((x, -50), (x, 900))) for x in range(0, 501, 25)], (500, 400), 0.022
+    )
     assert all(25 <= x <= 475 and 15 <= y <= 120 for x, y in places)
     assert all(abs(a[0] - b[0]) > 55 or abs(a[1] - b[1]) > 15 for a, b in combinations(places, 2))

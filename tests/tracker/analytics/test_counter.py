@@ -5,6 +5,7 @@ import pytest
 
 from tracker.analytics.counter import PATIENCE, Counter
 from tracker.analytics.counts import Counts, LabelCounts
+from tracker.analytics.geometry import Zone
 from tracker.analytics.settings import CountingSettings
 from tracker.results import Event, Moment, Track
 
@@ -227,3 +228,17 @@ def test_whoever_stays_until_they_are_part_of_the_scene_is_not_said_to_have_walk
     (exit,) = counter.end([Event("track_ended", 310, {"track": 1})])
     assert exit.details["reason"] == "still"
     assert follow(counter, straight((150, 150), (250, 150)))[-1].details["reason"] == "walked"
+
+
+def test_a_line_or_zone_drawn_to_the_pictures_edge_takes_in_feet_below_it():
+    lines = {"to the edge": ((200, 100), (200, 297)), "short": ((210, 100), (210, 280))}
+    counter = Counter(lines, {"porch": ((250, 200), (350, 200), (350, 298), (250, 298))}, SIZE)
+    follow(counter, straight((100, 380), (300, 380)), height=300)
+    assert [ways["right"] for ways in counter.counts.crossings.values()] == [1, 0]
+    assert counter.counts.occupancy == {"porch": 1}
+
+
+def test_depths_of_many_points_are_those_of_each():
+    zone = Zone("bent", ((20, 20), (300, 40), (150, 120), (320, 299), (30, 299)), SIZE)
+    x, y = np.random.default_rng(0).uniform(-20, 420, (2, 500))
+    assert zone.depths(x, y, within=200) == pytest.approx(list(map(zone.depth, x, y)), abs=1e-3)

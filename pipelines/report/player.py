@@ -1,0 +1,103 @@
+"""The videos that the page plays, and the addresses of moments in them."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+import av
+
+from pipelines.config.loading import restore_settings
+from pipelines.formats.drawn_from import counted_by, is_current
+from pipelines.formats.layout import RENDERED, VIDEO
+from pipelines.report.timeline import Reel, Scene, Timeline
+
+
+class Video(NamedTuple):
+    name: str
+    """Within the report's folder."""
+    seconds: float
+    size: tuple[int, int]
+    is_outdated: bool
+    """Whether its lines, counts or ids aren't the report's."""
+
+
+class Player:
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._spans = sorted(timeline.spans, key=lambda span: span.start)
+        self._videos: dict[int, Video | None] = {}
+        """By reel, of those that have been asked for."""
+
+    def link_at(self, at: float | None, lead_in: float = 0) -> str | None:
+        if at is None:
+            return None
+        begun = bisect_right(self._spans, at, key=lambda span: span.start)
+        span = next((self._spans[n] for n in reversed(range(begun)) if at < self._spans[n].end), None)
+        return self.link(span.reel, span.time + max(at - span.start - lead_in, 0)) if span else None
+
+    def link(self, reel: int, time: float) -> str | None:
+        """The address of a moment in the video, relative to the page."""
+        # A player shows the last picture that is due, so a time that was rounded down shows the one before.
+        seconds, video = time - self._timeline.reels[reel].start + 0.001, self.video(reel)
+        return f"{quote(video.name)}#t={seconds:.3f}" if video and seconds < video.seconds else None
+
+    def video(self, reel: int) -> Video | None:
+        if reel not in self._videos:
+            self._videos[reel] = self._open(self._timeline.reels[reel])
+        return self._videos[reel]
+
+    def playlist(self) -> dict[str, Any]:
+        """For the page's script, once all links are made: what to expect of each video, and what follows."""
+        videos, scenes = {}, dict[Scene, int]()
+        for number in self._reachable():
+            reel, video, after = self._timeline.reels[number], self.video(number), self._follows.get(number)
+            if video:
+                following = None if after is None else self.video(after)
+                videos[quote(video.name)] = {
+                    "seconds": round(video.seconds, 2) if reel.manifest.finished else None,
+                    "size": video.size,
+                    "next": following and quote(following.name),
+                    "scene": scenes.setdefault(reel.scene, len(scenes)) if video.is_outdated else None,
+                }
+        return {"videos": videos, "scenes": [_shapes(scene) for scene in scenes]}
+
+    def _reachable(self) -> Iterator[int]:
+        """The reels that are linked to, and those that they play on into."""
+        is_reached = False
+        for number in range(len(self._timeline.reels)):
+            is_reached = number in self._videos or (is_reached and number - 1 in self._follows)
+            if is_reached:
+                yield number
+
+    @cached_property
+    def _follows(self) -> dict[int, int]:
+        pairs = pairwise(self._timeline.spans)
+        return {
+            one.reel: after.reel for one, after in pairs if one.reel != after.reel and one.end == after.start
+        }
+
+    def _open(self, reel: Reel) -> Video | None:
+        """The annotated video, unless it is outdated or missing and `render` has drawn a current one."""
+        folder, manifest, settings = reel.folder, reel.manifest, reel.scene.settings
+        is_outdated = reel.is_corrected or counted_by(settings) != counted_by(
+            restore_settings(manifest.settings)
+        )
+        path = folder / VIDEO
+        if (is_outdated or not path.exists()) and is_current(folder / RENDERED, folder, manifest, settings):
+            path, is_outdated = folder / RENDERED, False
+        with suppress(av.FFmpegError, IndexError), av.open(path.absolute()) as container:
+            name = path.relative_to(self._timeline.recordings.folder).as_posix()
+            coded = container.streams.video[0].codec_context
+            return Video(
+                name, (container.duration or 0) / av.time_base, (coded.width, coded.height), is_outdated
+            )
+        return None
+
+
+def _shapes(scene: Scene) -> dict[str, Any]:
+    settings = scene.settings
+    return {"size": scene.size, "shapes": [*settings.lines.values(), *settings.zones.values()]}
