@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from pipelines.config.settings import Settings
-from pipelines.formats.corrections import load_corrections
+from pipelines.formats.history import History
 from pipelines.formats.manifest import Manifest
 
 _BOX_BYTES = 40
@@ -36,7 +36,7 @@ def counted_by(settings: Settings) -> tuple[object, ...]:
 
 
 def _box(folder: Path, manifest: Manifest, settings: Settings) -> bytes:
-    facts = manifest.identity, load_corrections(folder), counted_by(settings)
+    facts = manifest.identity, History.load(folder).done, counted_by(settings)
     return (
         _BOX_BYTES.to_bytes(4) + b"free" + hashlib.sha256(msgspec.json.encode(facts, order="sorted")).digest()
     )

@@ -19,7 +19,7 @@ from pipelines.config.counting import make_counter
 from pipelines.config.settings import Settings
 from pipelines.errors import Failure
 from pipelines.footage.wall_clock import LONGEST_JOIN
-from pipelines.formats.corrections import load_corrections
+from pipelines.formats.history import History
 from pipelines.formats.index import NO_CLOCK, clock_of
 from pipelines.formats.manifest import Manifest
 from pipelines.formats.reader import Boxes, Run
@@ -162,7 +162,7 @@ class Timeline:
             frames["stretch"][here] = len(self.scenes) - 1 + begins[here].cumsum()
             self.scenes += [scene] * int(begins[here].sum())
             frames["reel"][here] = len(self.reels)
-            is_corrected = bool(run.corrections or load_corrections(segment.folder))
+            is_corrected = bool(run.corrections or History.load(segment.folder).done)
             facts = float(times[first]), segment.time_shift, segment.frame_count, is_corrected
             self.reels.append(Reel(segment.folder, segment.manifest, recording.name, scene, *facts))
         self._time = float(frames["time"][-1])
