@@ -36,7 +36,8 @@ def counted_by(settings: Settings) -> tuple[object, ...]:
 
 
 def _box(folder: Path, manifest: Manifest, settings: Settings) -> bytes:
-    facts = manifest.identity, History.load(folder).done, counted_by(settings)
+    history = History.load(folder)
+    facts = manifest.identity, history.mark_of(history.done), counted_by(settings)
     return (
         _BOX_BYTES.to_bytes(4) + b"free" + hashlib.sha256(msgspec.json.encode(facts, order="sorted")).digest()
     )

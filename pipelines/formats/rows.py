@@ -8,6 +8,7 @@ from typing import Generic, TypeAlias, TypeVar, get_args
 
 import msgspec
 import numpy as np
+import orjson
 
 from pipelines.formats.outlines import outline_text
 from tracker.analytics.labels import PERSON

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipelines.formats.corrections import places_by_id
+from pipelines.formats.boxes import places_by_id
 from pipelines.report.timeline import FRAME, Part, Records
 from tracker.analytics.counter import PATIENCE
 from tracker.arrays import Indices
