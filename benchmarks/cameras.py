@@ -3,10 +3,11 @@
 import json
 import signal
 import socket
+import ssl
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -33,12 +34,11 @@ def as_camera_clip(scene: Scene, path: Path, keyframe_seconds: float = 2) -> Pat
 
 
 class RtspServer:
-    """mediamtx, fed a looped clip on each of `paths`. Its port is reserved from the start, running or not."""
+    """mediamtx, fed a looped clip, or one on each path. Its port is reserved, running or not."""
 
-    def __init__(
-        self, clip: Path, scratch: Path, paths: Sequence[str] = ("cam",), password: str | None = None
-    ) -> None:
-        self._clip, self._scratch, self._paths, self._password = clip, scratch, paths, password
+    def __init__(self, clips: Path | Mapping[str, Path], scratch: Path, password: str | None = None) -> None:
+        self._paths = {"cam": clips} if isinstance(clips, Path) else clips
+        self._scratch, self._password = scratch, password
         self._processes: list[subprocess.Popen[bytes]] = []
         self._reservation = socket.socket()
         self._reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -54,12 +54,12 @@ class RtspServer:
         config.write_text(json.dumps(self._config()))
         with log.open("wb") as output:
             self._processes = [subprocess.Popen(["mediamtx", config], stdout=output, cwd=self._scratch)]
-        _await_lines(log, "listener opened", 1)
-        feed = ["ffmpeg", "-nostdin", "-v", "quiet", "-re", "-stream_loop", "-1", "-i", str(self._clip)]
-        for path in self._paths:
-            target = ["-c", "copy", "-f", "rtsp", "-rtsp_transport", "tcp", self.url(path)]
+        await_lines(log, "listener opened", 1)
+        feed = ["ffmpeg", "-nostdin", "-v", "quiet", "-re", "-stream_loop", "-1"]
+        for path, clip in self._paths.items():
+            target = ["-i", str(clip), "-c", "copy", "-f", "rtsp", "-rtsp_transport", "tcp", self.url(path)]
             self._processes.append(subprocess.Popen([*feed, *target]))
-        _await_lines(log, "is publishing", len(self._paths))
+        await_lines(log, "is publishing", len(self._paths))
 
     def freeze(self) -> None:
         self._processes[0].send_signal(signal.SIGSTOP)
@@ -97,7 +97,9 @@ class RtspServer:
 
 
 @contextmanager
-def http_camera(content_type: str, body: Callable[[], Iterable[bytes]], status: int = 200) -> Iterator[str]:
+def http_camera(
+    content_type: str, body: Callable[[], Iterable[bytes]], status: int = 200, certificate: Path | None = None
+) -> Iterator[str]:
     """Gives the address of a server that sends each piece of `body()` as it comes."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -113,16 +115,28 @@ def http_camera(content_type: str, body: Callable[[], Iterable[bytes]], status: 
             pass
 
     with ThreadingHTTPServer((LOOPBACK, 0), Handler) as server:
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
-            yield f"http://{LOOPBACK}:{server.server_port}/video"
+            yield f"http{'s' * bool(certificate)}://{LOOPBACK}:{server.server_port}/video"
         finally:
             server.shutdown()
 
 
-def _await_lines(log: Path, words: str, count: int) -> None:
+def self_signed(folder: Path) -> Path:
+    """A certificate for the loopback address, with its key."""
+    path, names = folder / "loopback.pem", ["-subj", "/CN=camera", "-addext", f"subjectAltName=IP:{LOOPBACK}"]
+    command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", path, "-out", path]
+    subprocess.run([*command, *names], check=True, capture_output=True)
+    return path
+
+
+def await_lines(log: Path, words: str, count: int) -> None:
     deadline = time.monotonic() + 30
     while log.read_text().count(words) < count:
         if time.monotonic() > deadline:
-            raise RuntimeError(f"mediamtx did not say {words!r}:\n{log.read_text()}")
+            raise RuntimeError(f"the server did not say {words!r}:\n{log.read_text()}")
         time.sleep(0.02)

@@ -1,6 +1,6 @@
-"""Live cameras: the time from arrival to result, four cameras on two cores, and memory over a long run.
+"""Live cameras: the time from arrival to result, four busy cameras or many quiet ones, and memory.
 
-    python -m benchmarks.live [latency] [cameras] [memory] [--seconds N] [--frames N]
+    python -m benchmarks.live [latency] [cameras] [site] [memory] [--seconds N] [--frames N]
 
 The cameras are mediamtx and ffmpeg on this machine, which share the two cores.
 """
@@ -30,16 +30,16 @@ from benchmarks.tables import table
 from benchmarks.timing import SNAKETRACK, measure, run
 from pipelines.config.settings import Settings
 from pipelines.footage.picture import Picture, Size
-from pipelines.formats.reader import open_run
+from pipelines.formats.reader import Run, open_run
 from pipelines.live.cameras import Camera, load_cameras
 from pipelines.live.feeds import Feed, feed_for
-from pipelines.live.monitor import Monitor
+from pipelines.live.monitor import Latest, Monitor
 from pipelines.live.session import watch
 from pipelines.live.source import Source
 from pipelines.live.watcher import Outputs, Watcher
-from pipelines.stream.tracking import Result
 
 FPS = 25
+_VISITOR = Walker((3, -0.05, 0.75), (9, 1.05, 0.75))
 
 
 def footage(size: Size) -> Iterator[tuple[str, Path]]:
@@ -54,19 +54,15 @@ def footage(size: Size) -> Iterator[tuple[str, Path]]:
 
 
 class Stopwatch(Monitor):
-    """Keeps each picture's instants, by its time: arrived, tracked, and written and drawn."""
+    """Keeps each picture's lag."""
 
     def __init__(self) -> None:
         super().__init__("benchmark", stall_seconds=4)
-        self.tracked: dict[float, tuple[float, float]] = {}
-        self.shown: dict[float, float] = {}
+        self.lags: list[float] = []
 
-    def note_result(self, result: Result, lag: float) -> None:
-        super().note_result(result, lag)
-        self.tracked[result.moment.time] = time.monotonic() - lag, lag
-
-    def show(self, picture: Picture) -> None:
-        self.shown[picture.time] = time.monotonic()
+    def note_result(self, latest: Latest, lag: float) -> None:
+        super().note_result(latest, lag)
+        self.lags.append(lag)
 
 
 def latency(scratch: Path, seconds: float) -> str:
@@ -75,15 +71,13 @@ def latency(scratch: Path, seconds: float) -> str:
         with RtspServer(clip, scratch) as server:
             server.start()
             [camera], stop = load_cameras(server.url()), threading.Event()
-            feed = feed_for(camera.source, camera.settings.live)
+            feed = feed_for(camera.source, camera.settings)
             watcher = Watcher(camera, feed, Outputs(scratch / "latency" / name), stop)
             watcher.monitor = clock = Stopwatch()
             watch([watcher], stop, seconds)
-        tracked = [lag for _, lag in clock.tracked.values()]
-        shown = [clock.shown[key] - arrived for key, (arrived, _) in clock.tracked.items()]
-        figures = [*np.percentile(tracked, [50, 95]), np.percentile(shown, 95)]
+        figures = np.percentile(clock.lags, [50, 95])
         rows.append([name, clock.frames, clock.dropped, *(f"{1000 * figure:.1f}" for figure in figures)])
-    delays = "to result, median ms", "95%, ms", "to preview, 95%, ms"
+    delays = "to result, median ms", "95%, ms"
     return table(["1080p over RTSP", "frames", "dropped", *delays], rows)
 
 
@@ -91,7 +85,7 @@ def cameras(scratch: Path, seconds: float) -> str:
     rows, paths = [], ["a", "b", "c", "d"]
     for name, clip in footage((1280, 720)):
         folder, listing = scratch / "cameras" / name, scratch / "cameras.yaml"
-        with RtspServer(clip, scratch, paths) as server:
+        with RtspServer(dict.fromkeys(paths, clip), scratch) as server:
             server.start()
             listing.write_text(
                 json.dumps({"cameras": {path: {"source": server.url(path)} for path in paths}})
@@ -105,11 +99,51 @@ def cameras(scratch: Path, seconds: float) -> str:
     return table(["Four cameras, 720p at 25 fps", "frames", "dropped", "cores used", "MB"], rows)
 
 
+def site(scratch: Path, seconds: float) -> str:
+    """Two cameras see people all the time and one a walker now and then. The rest see only noise."""
+    busy, visited, empty = (
+        cached(("site", name), lambda path, cast=cast: as_camera_clip(_site_scene(cast), path))
+        for name, cast in {"busy": crowd(4, seconds=10), "visited": [_VISITOR], "empty": []}.items()
+    )
+    rule = {
+        "zones": {"all": [[0, 0], [1280, 0], [1280, 720], [0, 720]]},
+        "alerts": {"arrival": {"zone": "all"}},
+    }
+    rows = []
+    for count in (8, 16):
+        clips = {f"camera-{n}": clip for n, clip in enumerate([busy, busy, visited, *[empty] * (count - 3)])}
+        folder, listing = scratch / f"site-{count}", scratch / "site.yaml"
+        with RtspServer(clips, scratch) as server:
+            server.start()
+            sources = {name: {"source": server.url(name)} for name in clips}
+            listing.write_text(json.dumps({"live": {"record": "original"}, **rule, "cameras": sources}))
+            cost = measure([*SNAKETRACK, "live", listing, "-o", folder, "--port", 0, "--duration", seconds])
+        runs = [open_run(folder / name) for name in clips]
+        manifests = [segment.manifest for run in runs for segment in run.segments]
+        frames, dropped = sum(m.frames_read for m in manifests), sum(m.frames_dropped for m in manifests)
+        load = f"{cost.cpu_seconds / seconds:.2f}", f"{cost.megabytes:.0f}"
+        rows.append([count, frames, dropped, *load, f"{max(_waits(runs[2]), default=np.nan):.2f}"])
+    headings = "frames", "dropped", "cores, start included", "MB", "longest from walking in to tracked, s"
+    return table(["720p cameras at 15 fps", *headings], rows)
+
+
+def _site_scene(cast: list[Walker]) -> Scene:
+    return Scene(cast, size=(1280, 720), fps=15, seconds=10)
+
+
+def _waits(run: Run) -> Iterator[float]:
+    """For each of the visitor's tracks: the time since their middle came into view, by how far in it is."""
+    (began, start, _), (ended, end, _) = _VISITOR.waypoints
+    speed, boxes = (end - start) * run.size[0] / (ended - began), run.boxes()
+    firsts = (places[0] for places in boxes.by_track().values())
+    return (float(boxes.feet[first, 0]) / speed for first in firsts if run.times[boxes.frame[first]] > 8)
+
+
 class Parade(Feed):
     """Someone new every ten frames, sent as fast as the frames are tracked."""
 
     def __init__(self, camera: Camera, frames: int) -> None:
-        super().__init__(camera.source, camera.settings.live)
+        super().__init__(camera.source, camera.settings)
         self.turn = threading.Semaphore()
         self.readings: list[tuple[int, float, float]] = []
         """The frame, the resident megabytes and the time, at each twentieth of the run."""
@@ -136,8 +170,8 @@ def memory(scratch: Path, frames: int) -> str:
     parade = Parade(camera, frames)
 
     class Pacemaker(Monitor):
-        def note_result(self, result: Result, lag: float) -> None:
-            super().note_result(result, lag)
+        def note_result(self, latest: Latest, lag: float) -> None:
+            super().note_result(latest, lag)
             parade.turn.release()
 
     watcher = Watcher(camera, parade, Outputs(scratch / "memory"), stop)
@@ -157,7 +191,7 @@ def memory(scratch: Path, frames: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", help="any of latency, cameras and memory; all by default")
+    parser.add_argument("parts", nargs="*", help="any of latency, cameras, site and memory; all by default")
     parser.add_argument("--seconds", type=float, default=30, help="how long each camera is watched")
     parser.add_argument("--frames", type=int, default=100_000, help="the length of the long run")
     given = parser.parse_args()
@@ -166,6 +200,7 @@ def main() -> None:
         "memory": (memory, given.frames),
         "latency": (latency, given.seconds),
         "cameras": (cameras, given.seconds),
+        "site": (site, given.seconds),
     }
     if unknown := set(given.parts) - set(parts):
         parser.error(f"there is no part called {unknown.pop()}")

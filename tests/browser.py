@@ -15,8 +15,11 @@ QUIET_FLAGS = [
 ]
 
 
+PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+
+
 @contextmanager
-def open_page(url=None):
+def open_page(url=None, **options):
     """A Playwright page in a new browser. An uncaught script error fails the test."""
     playwright = pytest.importorskip("playwright.sync_api")
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -26,7 +29,7 @@ def open_page(url=None):
         playwright.sync_playwright() as driver,
         driver.chromium.launch(executable_path=chromium, args=QUIET_FLAGS) as browser,
     ):
-        tab = browser.new_page(viewport={"width": 1360, "height": 860})
+        tab = browser.new_page(**{"viewport": {"width": 1360, "height": 860}} | options)
         playwright.expect.set_options(timeout=30_000)
         errors = []
         tab.on("pageerror", lambda error: errors.append(error))

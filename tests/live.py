@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import av
+import pytest
 from click.testing import CliRunner
 
 from benchmarks.data import CHECKOUT
@@ -27,6 +29,12 @@ def wait_for(condition, explain=str):
         assert time.monotonic() < deadline, explain()
         time.sleep(0.02)
     return value
+
+
+def needs(*programs):
+    for program in programs:
+        if not shutil.which(program):
+            pytest.skip(f"{program} is not on PATH")
 
 
 def whole_rows(path):
@@ -55,7 +63,8 @@ class Command:
     def __init__(self, arguments, folder, logs, env=None, **options):
         self.folder = folder
         self._stdout, self._stderr = logs.with_suffix(".out"), logs.with_suffix(".err")
-        words = [sys.executable, "-m", "pipelines", *map(str, arguments), "-o", str(folder), "--port", "0"]
+        words = [sys.executable, "-m", "pipelines", arguments[0], "--port", "0", *map(str, arguments[1:])]
+        words += ["-o", str(folder)]
         environment = os.environ | {"no_proxy": "*"} | (env or {})
         with self._stdout.open("wb") as stdout, self._stderr.open("wb") as stderr:
             options = {"stdout": stdout, "stderr": stderr} | options
@@ -69,10 +78,10 @@ class Command:
     def url(self):
         return self.until(lambda: re.search(r"preview at (\S+)\n", self.log))[1]
 
-    def get(self, path, **headers):
+    def get(self, path, method="GET", body=None, **headers):
         """The status and body of one of the preview's answers."""
         connection = HTTPConnection(urlsplit(self.url).netloc, timeout=PATIENCE)
-        connection.request("GET", path, headers=headers)
+        connection.request(method, path, body, headers)
         response = connection.getresponse()
         answer = response.status, response.read()
         connection.close()

@@ -1,6 +1,7 @@
 """`snaketrack live`."""
 
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ from pipelines.commands.options import (
 from pipelines.errors import Failure, Misuse
 
 if TYPE_CHECKING:
-    from pipelines.live.monitor import Monitor
+    from pipelines.live.watcher import Watcher
 
 USUAL_PORT = 8470
 
@@ -33,7 +34,7 @@ USUAL_PORT = 8470
 )
 @click.option("--events", is_flag=True, help="Also print each event on standard output, as a line of JSON.")
 @refine_option
-@click.option("--no-video", is_flag=True, help="Record no annotated video.")
+@click.option("--no-video", is_flag=True, help="Record no video but alerts' clips: live.record=none.")
 @click.option("--no-preview", is_flag=True, help="Serve no preview and no health check.")
 @click.option(
     "--host",
@@ -70,6 +71,8 @@ def live(
     SOURCE is a URL (rtsp://, http://, ...), a webcam's number or device, a video file to replay at its own
     pace, or a YAML file that lists several cameras. In a URL, ${NAME} is an environment variable.
 
+    Alerts, and where they are sent, are settings: `alerts` and `notify`.
+
     Started again with the same -o, it carries on there.
     """
     import logging
@@ -84,9 +87,12 @@ def live(
 
     if len(sources) > 1:
         raise Misuse("live takes one SOURCE; list several cameras in a YAML file")
+    overrides += ("live.record=none",) * no_video
     cameras = load_cameras(sources[0], configs, with_refinement(overrides, refine))
+    if output is not None and output.resolve().name:
+        cameras = [replace(camera, alias=output.resolve().name) for camera in cameras]
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    log = logging.getLogger("pipelines.live")
+    log = logging.getLogger("pipelines")
     log.setLevel(logging.WARNING if quiet else logging.INFO)
 
     with stop_requests() as stop, ExitStack() as stack:
@@ -94,21 +100,21 @@ def live(
             output = new_folder("live")
             stack.callback(_remove_if_empty, output)
         printer = stack.enter_context(EventPrinter(stop)) if events else None
-        outputs = Outputs(output, video=not no_video, preview=not no_preview, announce=printer)
-        watchers = [Watcher(c, feed_for(c.source, c.settings.live), outputs, stop) for c in cameras]
+        outputs = Outputs(output, printer)
+        watchers = [Watcher(c, feed_for(c.source, c.settings), outputs, stop) for c in cameras]
         if not no_preview:
-            log.info("preview at %s", _serve([w.monitor for w in watchers], host, port, token, stack))
+            log.info("preview at %s", _serve(watchers, host, port, token, stack))
         log.info("recording in %s", output)
         watch(watchers, stop, duration)
 
 
 def _serve(
-    monitors: "list[Monitor]", host: str, port: int | None, token: str | None, stack: ExitStack
+    watchers: "list[Watcher]", host: str, port: int | None, token: str | None, stack: ExitStack
 ) -> str:
     from pipelines.web.preview import preview_routes
     from pipelines.web.server import Server
 
-    routes = preview_routes(monitors)
+    routes = preview_routes(watchers)
     if port is None:
         with suppress(Failure):
             return stack.enter_context(Server(routes, host, USUAL_PORT, token)).url

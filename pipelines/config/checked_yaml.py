@@ -104,7 +104,7 @@ class _Checker:
             if not re.fullmatch(r"[\w .-]*", key.value):  # not repeated: it may be a piece of a password
                 problem = "a value is taken for a key: put a space after the colon, and the value in quotes"
                 raise MistakeError(key.start_mark.line, problem)
-        changes = {}
+        changes: Changes = {}
         for key, value in entries:
             if key.value not in fields:
                 raise MistakeError(key.start_mark.line, self._unknown(key.value, path, fields))

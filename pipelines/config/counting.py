@@ -4,11 +4,14 @@ from pipelines.config.settings import Settings
 from pipelines.errors import Failure, Misuse
 from tracker.analytics.alerts import Alerts
 from tracker.analytics.counter import Counter
+from tracker.analytics.ground import check_ground
 
 
 def make_counter(settings: Settings, size: tuple[int, int]) -> Counter:
     """The counter of the settings' lines and zones, or a failure that names one outside the picture."""
     try:
+        if settings.ground:
+            check_ground(settings.ground)
         return Counter(settings.lines, settings.zones, size, settings.counting)
     except ValueError as error:
         raise Failure(str(error)) from None

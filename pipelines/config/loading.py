@@ -9,6 +9,7 @@ import msgspec
 from pipelines.config.bundled import bundled
 from pipelines.config.checked_yaml import Changes as Changes
 from pipelines.config.checked_yaml import MistakeError, check_document, check_setting, is_section, suggestion
+from pipelines.config.detector import with_models_in
 from pipelines.config.settings import Settings
 from pipelines.errors import Failure, Misuse, explain
 from tracker.analytics.rules import Rule, check_rule
@@ -74,7 +75,7 @@ def read_config(config: str | Path, kind: type[Options] = Settings) -> Changes:
     if len(content) > LARGEST_FILE:
         raise Misuse(f"{config}: a settings file may hold at most {LARGEST_FILE >> 20} MB")
     try:
-        return check_document(content, kind)
+        return with_models_in(path.parent, check_document(content, kind))
     except MistakeError as mistake:
         raise Misuse(f"{config}, line {mistake.line + 1}: {mistake}") from None
 

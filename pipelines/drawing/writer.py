@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Self
 
 import av
+from av.container import OutputContainer
 from av.video.frame import PictureType
+from av.video.stream import VideoStream
 
 from pipelines.config.video import VideoSettings
 from pipelines.drawing.sound import SoundTrack
 from pipelines.errors import Failure
 from pipelines.footage.files import DECODING_THREADS
-from pipelines.footage.picture import Picture, duplicate
+from pipelines.footage.picture import Picture, Size, duplicate
 from pipelines.footage.picture import VideoShape as VideoShape
 from pipelines.formats.layout import writing
 
@@ -22,12 +24,6 @@ SOUND_DELAY = 2.0
 """Seconds by which a source's sound may trail its pictures before it is taken to be missing."""
 
 _LONGEST_SHOWING = 4 * 3600  # seconds, of one picture: MP4 keeps durations in 32 bits
-_MUXING = {
-    # Fragments of a second, each on disk at once. A clean close turns them into an ordinary MP4.
-    "movflags": "hybrid_fragmented+frag_keyframe+delay_moov",
-    "frag_duration": "1000000",
-    "flush_packets": "1",
-}
 
 
 class VideoWriter:
@@ -35,25 +31,17 @@ class VideoWriter:
 
     def __init__(self, path: Path, shape: VideoShape, settings: VideoSettings) -> None:
         self._path = path
-        self._size = shape.size[0] + shape.size[0] % 2, shape.size[1] + shape.size[1] % 2
+        self._size = even(shape.size)
         self._scale = _ticks_per_second(shape.rate)
         self._time_base = Fraction(1, self._scale)
         self._step = max(round(self._scale / shape.rate), 1)
         self._origin: float | None = None
         self._latest = -1
         self._closed = False
-        self._container = av.open(f"file:{path.absolute()}", "w", "mp4", container_options=_MUXING)
-        # A constant quantiser spares x264 its analysis of each frame: 40% of the time, at ultrafast.
-        options = {"preset": settings.speed, "qp": str(settings.quality)}
-        self._stream = self._container.add_stream("libx264", shape.rate, options, time_base=self._time_base)
-        codec = self._stream.codec_context
-        codec.width, codec.height = self._size
-        codec.pix_fmt, codec.time_base, codec.sample_aspect_ratio = "yuv420p", self._time_base, shape.aspect
-        codec.gop_size = max(round(KEYFRAME_SECONDS * shape.rate), 10)
-        codec.max_b_frames = 0  # with uneven times, reordering loses the last picture
-        codec.thread_type = "FRAME"
+        self._container = open_mp4(path)
+        self._stream = add_h264(self._container, shape, settings, self._time_base)
         if settings.speed == "ultrafast":  # it keeps up on half the cores, and each thread costs memory
-            codec.thread_count = max(DECODING_THREADS // 2, 1)
+            self._stream.codec_context.thread_count = max(DECODING_THREADS // 2, 1)
         self._sound = SoundTrack(self._container) if shape.sound and settings.sound else None
 
     def write(self, picture: Picture) -> None:
@@ -61,9 +49,7 @@ class VideoWriter:
         pixels = picture.pixels if picture.size == self._size else duplicate(picture.pixels, self._size)
         if self._origin is None:
             self._origin = picture.time
-            codec = self._stream.codec_context
-            codec.colorspace, codec.color_range = pixels.colorspace, pixels.color_range
-            codec.color_primaries, codec.color_trc = pixels.color_primaries, pixels.color_trc
+            copy_colours(pixels, self._stream)
         ticks = max(round((picture.time - self._origin) * self._scale), self._latest + 1)
         if (excess := ticks - self._latest - _LONGEST_SHOWING * self._scale) > 0:
             self._origin += excess / self._scale
@@ -99,6 +85,42 @@ class VideoWriter:
         for packet in self._stream.encode(pixels):
             packet.duration = self._step  # only the last picture's is kept
             self._container.mux_one(packet)
+
+
+def open_mp4(path: Path, fragment: float = 1.0) -> OutputContainer:
+    """In fragments of so many seconds, each on disk at once. A clean close makes an ordinary MP4 of them."""
+    options = {
+        "movflags": "hybrid_fragmented+frag_keyframe+delay_moov",
+        "frag_duration": str(round(fragment * 1e6)),
+        "flush_packets": "1",
+    }
+    return av.open(f"file:{path.absolute()}", "w", "mp4", container_options=options)
+
+
+def add_h264(
+    container: OutputContainer, shape: VideoShape, settings: VideoSettings, time_base: Fraction, **more: str
+) -> VideoStream:
+    # A constant quantiser spares x264 its analysis of each frame: 40% of the time, at ultrafast.
+    options = {"preset": settings.speed, "qp": str(settings.quality), **more}
+    stream = container.add_stream("libx264", shape.rate, options, time_base=time_base)
+    codec = stream.codec_context
+    codec.width, codec.height = even(shape.size)
+    codec.pix_fmt, codec.time_base, codec.sample_aspect_ratio = "yuv420p", time_base, shape.aspect
+    codec.gop_size = max(round(KEYFRAME_SECONDS * shape.rate), 10)
+    codec.max_b_frames = 0  # with uneven times, reordering loses the last picture
+    codec.thread_type = "FRAME"
+    return stream
+
+
+def copy_colours(pixels: av.VideoFrame, stream: VideoStream) -> None:
+    """Say in the stream what the pixels' colours mean."""
+    codec = stream.codec_context
+    codec.colorspace, codec.color_range = pixels.colorspace, pixels.color_range
+    codec.color_primaries, codec.color_trc = pixels.color_primaries, pixels.color_trc
+
+
+def even(size: Size) -> Size:
+    return size[0] + size[0] % 2, size[1] + size[1] % 2
 
 
 def _ticks_per_second(rate: Fraction) -> int:

@@ -76,7 +76,8 @@ class VideoFile:
             if first is None:
                 raise Failure(f"{path}: not one picture in this file could be decoded")
             # Each field may be a packet of its own, and then only counting pictures gives the time.
-            self._origin = None if first.interlaced_frame and not self._is_timed else reading.stamp(first)
+            self.origin = None if first.interlaced_frame and not self._is_timed else reading.stamp(first)
+            """The timestamp of the first picture, in seconds."""
             upright = Conformer(str(path))(first)
             self.size = upright.width, upright.height
             aspect = as_fraction(reading.video.sample_aspect_ratio) or Fraction(1)
@@ -95,7 +96,7 @@ class VideoFile:
     ) -> Generator[Picture]:
         """From a keyframe before `start` to the end. Time 0 is the file's first picture."""
         conform = Conformer(str(self.path), size, unmirror=not self._legacy)
-        clock = Clock(float(1 / self.rate), self._origin)
+        clock = Clock(float(1 / self.rate), self.origin)
         # Up to 720p the tracker is the slower, and more decoders than cores to spare would only hold it up.
         threads = max(DECODING_THREADS - (size[0] * size[1] <= 1280 * 720), 1)
         held: Picture | None = None  # until the next picture says how much sound is its own
@@ -106,9 +107,9 @@ class VideoFile:
             if skim and self.can_seek and self.rate >= _SKIMMED_RATE:
                 reading.skim()
             packets = reading.packets()
-            if start > _REORDERING and self._origin is not None:
+            if start > _REORDERING and self.origin is not None:
                 if self.can_seek:
-                    reading.seek(self._origin + start - _REORDERING)
+                    reading.seek(self.origin + start - _REORDERING)
                 packets = reading.skip(packets, clock, start - _REORDERING)
             for decoded, damaged in reading.decode(packets, threads):
                 time = clock.tick(reading.stamp(decoded))

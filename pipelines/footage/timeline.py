@@ -6,16 +6,20 @@ from contextlib import closing
 from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from pipelines.errors import Failure, Misuse, explain
 from pipelines.footage.files import Losses, VideoFile
 from pipelines.footage.images import ImageFolder
 from pipelines.footage.picture import Picture, VideoShape
+from pipelines.footage.placed import Placed
+from pipelines.footage.recorded import RecordedStream
 from pipelines.footage.wall_clock import LONGEST_JOIN, later, localised
 
 TIME_TOLERANCE = 1e-5
 """Stored times are rounded to microseconds."""
+
+Part: TypeAlias = VideoFile | ImageFolder | RecordedStream
 
 
 class _Join(NamedTuple):
@@ -30,7 +34,8 @@ class _Join(NamedTuple):
 class Footage:
     """The inputs of a run. Making one proves that each has a picture; nothing is left open.
 
-    Time 0 is the first picture, and each input begins one frame after the last has ended.
+    Time 0 is the first picture, and each input begins one frame after the last has ended, or
+    where it is `Placed`.
     Every picture has the size of the first. `fps` overrides the timestamps.
     `legacy` reads the inputs as they were read for runs of format version 1.
 
@@ -47,7 +52,9 @@ class Footage:
         legacy: bool = False,
     ) -> None:
         rate = None if fps is None else Fraction(fps).limit_denominator(100_000)
-        self.parts = [_examine(path, rate, legacy) for path in paths]
+        self.parts = (
+            _recorded(paths) if isinstance(paths, Placed) else [_examine(p, rate, legacy) for p in paths]
+        )
         first = self.parts[0]
         self.size, self.rate = first.size, first.rate
         self._given = began
@@ -58,6 +65,8 @@ class Footage:
         self.shape = VideoShape(first.size, first.rate, first.aspect, any(p.has_sound for p in self.parts))
         correction = began.timestamp() - first.began.timestamp() if began and first.began else None
         self._joins = [_Join(0.0, self.began, correction)]  # of the parts, as far as any reading has come
+        if isinstance(paths, Placed):
+            self._joins = [_Join(place.time, None, None) for place in paths.places]
 
     def expected_frames(self, start: float | None = None, end: float | None = None) -> int | None:
         """A guess from the headers, good only for a progress bar."""
@@ -144,7 +153,13 @@ def up_to_gap(pictures: Generator[Picture]) -> Generator[Picture]:
             yield (before := picture)
 
 
-def _examine(path: Path, fps: Fraction | None, legacy: bool) -> VideoFile | ImageFolder:
+def _recorded(paths: Placed) -> list[Part]:
+    ends = [*(place.time for place in paths.places[1:]), math.inf]
+    parts = zip(paths, paths.places, ends, strict=True)
+    return [RecordedStream(path, paths.size, place.lead, end - place.time) for path, place, end in parts]
+
+
+def _examine(path: Path, fps: Fraction | None, legacy: bool) -> Part:
     try:
         if path.is_dir():
             return ImageFolder(path, fps, legacy=legacy)

@@ -10,13 +10,23 @@ from typing import Any, ClassVar, Literal, Self, TypeAlias
 import msgspec
 
 from pipelines.errors import Failure
+from pipelines.footage.placed import Place, Placed
 from pipelines.footage.suffixes import IMAGE_SUFFIXES
-from pipelines.formats.documents import FORMAT_VERSION
+from pipelines.formats import layout
+from pipelines.formats.documents import FORMAT_VERSION, load_document
 
 ClockSource: TypeAlias = Literal["option", "recording", "name"]
 
 _SAMPLE_BYTES = 1 << 16
 _SAMPLES = 8
+
+
+class Boot(msgspec.Struct, frozen=True):
+    """One start of the machine."""
+
+    name: str | None
+    at: float
+    """By the live folder's steady clock."""
 
 
 class Source(msgspec.Struct, frozen=True):
@@ -60,6 +70,11 @@ class Manifest(msgspec.Struct, kw_only=True):
     """The name that a camera's segment was given. Under any other, the user is keeping it."""
     steady_start: float | None = None
     """When `time` is 0 in a segment, by its folder's steady clock: POSIX time without the steps."""
+    boot: Boot | None = None
+    original_lead: float | None = None
+    """If the segment keeps the camera's own stream, by how many seconds that begins before it."""
+    review_taken: str | None = None
+    """The digest of the folder's scene.yaml when the segment's own scene was drawn over it."""
     online: bool = False
     settings: dict[str, Any] = {}
     learned: dict[str, Any] = {}
@@ -83,6 +98,11 @@ class Manifest(msgspec.Struct, kw_only=True):
         """A sentence for each kind of thing that the tracker knows went badly."""
         return dict(self.health.get("doubts", {}))
 
+    @property
+    def has_footage(self) -> bool:
+        """Whether the clean pictures can be read again."""
+        return not self.live or self.original_lead is not None
+
     def sources_among(self, folder: Path, places: Sequence[Path] = ()) -> list[Path]:
         """Wherever the footage of the run in `folder` was or is. It is also looked for at these `places`."""
         found = []
@@ -97,12 +117,28 @@ class Manifest(msgspec.Struct, kw_only=True):
         Each input is looked for among `moved_to`, where it was, and then in and above the run folder.
         """
         if self.live:
-            raise Failure(f"{folder} was recorded live, and the camera's clean pictures weren't kept")
+            return self._originals(folder)
         offered = {Source.of(path).fingerprint: path for path in moved_to}
         for fingerprint, path in offered.items():
             if all(fingerprint != source.fingerprint for source in self.sources):
                 raise Failure(f"{path} is not the footage that was tracked in {folder}")
         return [offered.get(source.fingerprint) or _find(source, folder) for source in self.sources]
+
+    def _originals(self, folder: Path) -> Placed:
+        """Those of one segment, or of all in a live folder whose oldest this is."""
+        places = {}
+        for segment in [folder] if (folder / layout.MANIFEST).exists() else layout.segment_folders(folder):
+            own = load_document(segment / layout.MANIFEST, Manifest)
+            if own.original_lead is None:
+                raise Failure(
+                    f"{segment} was recorded live, and the camera's clean pictures weren't kept, "
+                    "as they are with live.record=original"
+                )
+            if own.size != self.size:
+                raise Failure(f"the segments of {folder} differ in size: name one of them, such as {segment}")
+            time = round((own.steady_start or 0) - (self.steady_start or 0), 6)
+            places[segment / layout.ORIGINAL] = Place(time, own.original_lead)
+        return Placed(places, self.size)
 
 
 class Ledger(msgspec.Struct, kw_only=True):

@@ -200,6 +200,24 @@ def editing(folder: Path) -> Iterator[Record]:
         record.save()
 
 
+def adding(folder: Path, name: str) -> Path:
+    """Enter one more file of the run that is being written there. Make it, and finish it in `sealing`."""
+    with editing(folder) as record:
+        if os.path.lexists(folder / name):
+            raise Failure(f"{folder / name} is not Snaketrack's, so it is never replaced")
+        (folder / name).parent.mkdir(exist_ok=True)
+        record.enter(name, layout.RUN)
+    return folder / name
+
+
+@contextmanager
+def sealing(folder: Path, name: str) -> Iterator[None]:
+    with layout.writing(folder / name):
+        yield
+    with suppress(Failure), editing(folder) as record:  # it may have expired meanwhile
+        record.seal(name)
+
+
 @contextmanager
 def holding(folder: Path, work: str) -> Iterator[Path]:
     """Be the only writer of a work in a folder. Gives a place for drafts, which the caller may make.

@@ -1,5 +1,6 @@
 """scene.yaml: the lines, zones and excluded areas drawn on the review page, as a settings file."""
 
+import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -16,8 +17,8 @@ from pipelines.config.loading import (
     restore_settings,
 )
 from pipelines.config.settings import Settings
-from pipelines.formats.layout import EARLIER_SCENES, SCENE_FILE, drafting
-from pipelines.formats.ownership import editing
+from pipelines.formats.layout import EARLIER_SCENES, SCENE_FILE, WRITERS, drafting
+from pipelines.formats.ownership import Record, editing
 from pipelines.formats.reader import Run
 from pipelines.formats.segment import Segment
 from tracker.options import Point
@@ -30,10 +31,11 @@ _HEADING = "# Written by `snaketrack review`. Pass it to `track` or `live` with 
 def scene_of(run: Run) -> Changes:
     """The lines, zones and excluded areas of a run, or of a live folder's newest segment.
 
-    Those in a scene file replace those that it was made with.
+    Those in a scene file replace those that it was made with, unless a camera had already taken them in.
     """
     newest = run.segments[-1]
-    settings = {**newest.manifest.settings, **_read(newest.folder), **_read(run.folder)}
+    is_taken = newest.manifest.review_taken == review_digest(run.folder)
+    settings = {**newest.manifest.settings, **_read(newest.folder), **({} if is_taken else _read(run.folder))}
     return _scene_in(settings)
 
 
@@ -50,32 +52,49 @@ def settings_by_segment(
 
     Points that are given for the whole folder are pixels of its newest picture, and are scaled to the others.
     """
-    drawn = _scene_in(_read(run.folder))
+    drawn, digest = _scene_in(_read(run.folder)), review_digest(run.folder)
     changes = [*map(read_config, configs), *map(read_override, overrides)]
 
-    def own(segment: Segment) -> tuple[tuple[int, int], Changes]:
-        return segment.manifest.size, segment.manifest.settings | _scene_in(_read(segment.folder))
+    def own(segment: Segment) -> tuple[tuple[int, int], Changes, Changes]:
+        manifest = segment.manifest
+        saved = manifest.settings | _scene_in(_read(segment.folder))
+        return manifest.size, saved, {} if manifest.review_taken == digest else drawn
 
-    for (size, saved), segments in groupby(run.segments, own):
+    for (size, saved, over), segments in groupby(run.segments, own):
         scale = size[0] / run.size[0], size[1] / run.size[1]
-        settings = restore_settings(saved | _scaled(drawn, scale))
-        yield list(segments), apply_changes(settings, *(c | _scaled(_scene_in(c), scale) for c in changes))
+        settings = restore_settings(saved | scaled(over, scale))
+        yield list(segments), apply_changes(settings, *(c | scaled(_scene_in(c), scale) for c in changes))
 
 
 def save_scene(run: Run, scene: Changes) -> None:
     """Write the scene file with any other settings that it has. One that the user wrote is set aside."""
     with editing(run.folder) as record:
         run.check_unchanged()
-        settings = {**_read(run.folder), **scene}
-        if "exclude" in settings:
-            settings["exclude"] = excluded_by_name(settings)
-            settings.pop("exclude_names", None)
-        text = yaml.dump(settings, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=110)
-        with drafting(run.folder / SCENE_FILE) as draft:
-            draft.write_text(_HEADING + text, encoding="utf-8")
-            if (run.folder / SCENE_FILE).exists() and not record.owns(SCENE_FILE):
-                record.set_aside([SCENE_FILE], EARLIER_SCENES)
-            record.put("review", {SCENE_FILE: draft})
+        put_scene(record, SCENE_FILE, _HEADING, {**_read(run.folder), **scene})
+
+
+def put_scene(record: Record, name: str, heading: str, settings: Changes) -> None:
+    """Write a scene file in the record's folder."""
+    if "exclude" in settings:
+        settings = settings | {"exclude": excluded_by_name(settings)}
+        settings.pop("exclude_names", None)
+    text = yaml.dump(settings, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=110)
+    with drafting(record.folder / name) as draft:
+        draft.write_text(heading + text, encoding="utf-8")
+        if (record.folder / name).exists() and not record.owns(name):
+            record.set_aside([name], EARLIER_SCENES)
+        record.put(WRITERS[name], {name: draft})
+
+
+def read_scene(path: Path) -> Changes:
+    """The shapes in a scene file, if there is one."""
+    return _scene_in(read_config(path)) if path.exists() else {}
+
+
+def review_digest(folder: Path) -> str | None:
+    """What tells the shapes now in a folder's scene file from any others."""
+    drawn = read_scene(folder / SCENE_FILE)
+    return hashlib.sha256(ascii(drawn).encode()).hexdigest()[:16] if drawn else None
 
 
 def excluded_by_name(scene: Changes) -> dict[str, Any]:
@@ -90,15 +109,15 @@ def _scene_in(settings: Changes) -> Changes:
     return {key: settings[key] for key in _SCENE_KEYS if key in settings}
 
 
-def _scaled(shapes: Any, scale: Point) -> Any:
+def scaled(shapes: Any, scale: Point) -> Any:
     """Any nest of points, named or listed."""
     if isinstance(shapes, dict):
-        return {name: _scaled(shape, scale) for name, shape in shapes.items()}
+        return {name: scaled(shape, scale) for name, shape in shapes.items()}
     if isinstance(shapes, str):
         return shapes
     if shapes and isinstance(shapes[0], int | float):
         return shapes[0] * scale[0], shapes[1] * scale[1]
-    return shapes and [_scaled(shape, scale) for shape in shapes]
+    return shapes and tuple(scaled(shape, scale) for shape in shapes)
 
 
 def _read(folder: Path) -> Changes:

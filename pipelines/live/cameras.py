@@ -20,10 +20,16 @@ class Camera:
     name: str | None
     source: Source
     settings: Settings
+    alias: str = "camera"
+    """What one that has no name is called in alerts and topics."""
 
     @property
     def title(self) -> str:
         return self.name or self.source.shown
+
+    @property
+    def known_as(self) -> str:
+        return self.name or self.alias
 
 
 class _Entry(Settings, frozen=True):

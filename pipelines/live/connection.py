@@ -4,18 +4,20 @@ PyAV's errors and containers print the address with its password: show only what
 """
 
 import errno
+import socket
+import ssl
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from pathlib import Path
 from typing import cast
 
 import av
 from av.container import InputContainer
 from av.format import Flags
+from yarl import URL
 
 from pipelines.config.live import LiveSettings
-from pipelines.errors import Failure
 from pipelines.footage.decoding import Packet
 from pipelines.footage.files import ANY_TAGS
 from pipelines.live.source import Source
@@ -23,6 +25,13 @@ from pipelines.live.source import Source
 LONGEST_ATTEMPT = 5.0
 CLOSED = "the camera closed the connection"
 
+UNREADABLE = "the address gives no video that can be read; it may be a web page, or DASH"
+
+_OTHERWISE = (
+    "Use the camera's RTSP, HLS or MJPEG address, or pass the stream through a relay such as MediaMTX"
+)
+_SECURED = "https://", "rtsps://", "rtmps://"
+_USUAL_ROOTS = "/etc/ssl/certs/ca-certificates.crt", "/etc/ssl/cert.pem"
 _REFUSALS = (av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError)
 
 
@@ -31,12 +40,24 @@ def connect(source: Source, settings: LiveSettings) -> InputContainer:
     options = {"fpsprobesize": "0", "analyzeduration": "500000"}
     if source.address.startswith("rtsp"):
         options |= {"rtsp_transport": settings.rtsp_transport, "allowed_media_types": "video"}
-    options |= {name: str(value) for name, value in settings.input_options.items()}
+    if source.address.startswith(_SECURED) and (roots := _trusted_roots()):
+        options["ca_file"] = roots
     driver, address = webcam(source.address) if source.kind == "webcam" else (None, source.address)
+    if address.startswith("http") and address.lower().endswith((".jpg", ".jpeg", ".png")):
+        address += "#"  # FFmpeg would go by the name, and then could read only an answer of a stated length
+    if driver == "avfoundation":
+        options["framerate"] = "30"  # FFmpeg would ask for 29.97, which a Mac's own cameras refuse
+    options |= {name: str(value) for name, value in settings.input_options.items()}
     timeouts = max(LONGEST_ATTEMPT, settings.stall_seconds), settings.stall_seconds
     return cast(
         InputContainer, av.open(address, "r", driver, container_options=options, timeout=timeouts, **ANY_TAGS)
     )
+
+
+def _trusted_roots() -> str | None:
+    """The system's certificates. PyAV's own TLS library looks only where they were when it was built."""
+    places = ssl.get_default_verify_paths().cafile, *_USUAL_ROOTS
+    return next((place for place in places if place and Path(place).is_file()), None)
 
 
 def webcam(device: str, platform: str = sys.platform) -> tuple[str, str]:
@@ -54,16 +75,26 @@ def webcam(device: str, platform: str = sys.platform) -> tuple[str, str]:
 def packets(container: InputContainer) -> Iterator[Packet]:
     """Those of every stream: were only video asked for, sound alone could keep a read waiting for ever."""
     while True:
-        with suppress(BlockingIOError):  # some webcam drivers answer "not yet" rather than wait
+        try:
             yield from container.demux()
             return
-        time.sleep(0.002)
+        except BlockingIOError:  # some webcam drivers answer "not yet" rather than wait
+            time.sleep(0.002)
+        except av.FFmpegError as error:
+            if error.errno != errno.EIO:  # that is how an HTTP answer of no stated length ends
+                raise
+            return
 
 
 def has_timestamps(container: InputContainer) -> bool:
     """For MJPEG and other bare streams, FFmpeg invents 25 frames a second."""
     is_bare = container.format.flags & int(Flags.no_timestamps.value)
-    return not (is_bare or container.format.name.endswith("pipe"))
+    return not (is_bare or _is_still(container))
+
+
+def _is_still(container: InputContainer) -> bool:
+    """Whether it may be a single picture, as from a camera's snapshot address."""
+    return container.format.name == "image2" or container.format.name.endswith("pipe")
 
 
 def comes_in_bulk(container: InputContainer) -> bool:
@@ -71,17 +102,55 @@ def comes_in_bulk(container: InputContainer) -> bool:
     return container.format.name in ("hls", "dash") or bool(container.duration or container.size)
 
 
-def describe(error: av.FFmpegError) -> str:
+def describe(error: av.FFmpegError, source: Source, settings: LiveSettings) -> str:
     """What went wrong, without the address."""
     if isinstance(error, _REFUSALS):
         return "the camera refused the user name or password"
     if isinstance(error, av.error.ExitError):
         return "the camera does not answer"
-    return CLOSED if error.errno == errno.EIO else str(error.strerror)
+    if isinstance(error, av.error.ProtocolNotFoundError):
+        return f"{source.address.partition(':')[0].upper()} can't be read. {_OTHERWISE}"
+    if not _is_unreadable(error):
+        return str(error.strerror)
+    if _is_dash(source):
+        return f"DASH can't be read. {_OTHERWISE}"
+    distrust = _distrust(source, settings) if source.address.startswith(_SECURED) else None
+    return distrust or (CLOSED if source.address.startswith("rt") or source.kind == "webcam" else UNREADABLE)
 
 
-def hopeless(error: av.FFmpegError) -> Failure | None:
-    """The failure, if the address itself is wrong. Many cameras lock an account after a few bad passwords."""
-    if isinstance(error, (*_REFUSALS, av.error.ProtocolNotFoundError)):
-        return Failure(describe(error))
+def is_hopeless(error: av.FFmpegError, source: Source) -> bool:
+    """Whether the address itself is wrong. Many cameras lock an account after a few bad passwords."""
+    is_wrong = isinstance(error, (*_REFUSALS, av.error.ProtocolNotFoundError))
+    return is_wrong or (_is_unreadable(error) and _is_dash(source))
+
+
+def _is_unreadable(error: av.FFmpegError) -> bool:
+    return isinstance(error, av.error.InvalidDataError) or error.errno == errno.EIO
+
+
+def _is_dash(source: Source) -> bool:
+    return source.address.partition("?")[0].lower().endswith(".mpd")
+
+
+def _distrust(source: Source, settings: LiveSettings) -> str | None:
+    """What is wrong with the camera's certificate, if anything. FFmpeg says only that it could not read."""
+    if str(settings.input_options.get("tls_verify")) == "0":
+        return None
+    roots = settings.input_options.get("ca_file") or _trusted_roots()
+    try:
+        context = ssl.create_default_context(cafile=str(roots) if roots else None)
+    except OSError:
+        return "the ca_file in live.input_options can't be read as certificates"
+    try:
+        url = URL(source.address)
+        place = url.raw_host, url.port or (322 if url.scheme == "rtsps" else 443)
+        with socket.create_connection(place, LONGEST_ATTEMPT) as plain:
+            context.wrap_socket(plain, server_hostname=url.raw_host).close()
+    except ssl.SSLCertVerificationError as error:
+        return (
+            f"the camera's certificate is not trusted ({error.verify_message.rstrip('.')}): "
+            "in live.input_options, give it as ca_file, or set tls_verify to 0"
+        )
+    except (OSError, ValueError):
+        pass
     return None

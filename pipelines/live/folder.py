@@ -2,7 +2,6 @@
 
 import logging
 import os
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -23,7 +22,7 @@ from pipelines.formats.manifest import Ledger, Manifest
 from pipelines.formats.ownership import Record, editing, holding, remove_abandoned_drafts
 from pipelines.formats.segment import given_name, steady_start
 from pipelines.live.photographs import Photographs
-from pipelines.live.timing import uptime
+from pipelines.live.steady import Span, SteadyClock
 
 log = logging.getLogger(__name__)
 
@@ -33,23 +32,15 @@ _EXPIRING = layout.RUN, "report", layout.EARLIER_REPORTS
 
 
 @dataclass(frozen=True, slots=True)
-class _Stored:
+class _Stored(Span):
     folder: Path
     identity: str
-    is_kept: bool
-    """The user has renamed it, or it is only a link."""
-    ended: float
-    """By the steady clock."""
-    end_clock: float
 
 
 class LiveFolder:
     """Held by one process for the length of a `with` block.
 
     Ids are entered in a ledger before they are used, so neither a crash nor deleted segments bring one back.
-
-    Segments are ordered and aged by a steady clock, which setting the system's doesn't move. Only the time
-    between one process and the next must be taken from the system's, and never counts backwards.
     """
 
     def __init__(self, path: Path, settings: LiveSettings) -> None:
@@ -63,7 +54,7 @@ class LiveFolder:
         with layout.writing(self.path), ExitStack() as held:
             held.enter_context(holding(self.path, layout.RUN))
             self.next_id = self._entered = self._first_free_id()
-            self.steady_time()  # tied to the system's clock now, and never again
+            self.clock.read()  # tied to the system's clock now, and never again
             self._held = held.pop_all()
         return self
 
@@ -78,9 +69,15 @@ class LiveFolder:
             self._enter_in_ledger(next_id + _IDS_AT_ONCE)
         self.next_id = max(self.next_id, next_id)
 
-    def steady_time(self, instant: float | None = None) -> float:
-        """The steady clock now, or at a recent reading of `time.monotonic`."""
-        return self._boot + uptime() - (0 if instant is None else time.monotonic() - instant)
+    @cached_property
+    def clock(self) -> SteadyClock:
+        return SteadyClock(self._segments())
+
+    def newest(self) -> Manifest | None:
+        """That of the segment which was recorded last."""
+        with suppress(Failure, IndexError):
+            return load_document(self._segments()[-1].folder / layout.MANIFEST, Manifest)
+        return None
 
     def new_segment(self, start: datetime) -> Path:
         """A free name. It is in UTC, so that names keep their order when summer time ends."""
@@ -97,11 +94,11 @@ class LiveFolder:
         ours = [segment for segment in segments if not segment.is_kept]
         sizes = [_size(segment.folder) if gigabytes else 0 for segment in ours]
         excess = sum(sizes) - gigabytes * 1e9 if gigabytes else 0
-        expiry = self.steady_time() - days * 86400 if days else -float("inf")
+        old = set(self.clock.older_than(days * 86400, segments)) if days else set()
         expired = set()
         for segment, size in zip(ours, sizes, strict=True):
             is_over_size = excess > 0 and segment is not ours[-1]
-            if segment.folder != recording and (is_over_size or segment.ended < expiry):
+            if segment.folder != recording and (is_over_size or segment in old):
                 with _tolerating("an old segment"):
                     _delete(segment.folder)
                 expired.add(segment)
@@ -117,15 +114,6 @@ class LiveFolder:
                 is_left_over = layout.named_start(place.name) and not (place / layout.MANIFEST).exists()
                 if is_left_over and not place.is_symlink():
                     _delete(place)
-
-    @cached_property
-    def _boot(self) -> float:
-        """What the steady clock adds to `uptime`."""
-        segments, now = self._segments(), time.time()
-        if segments:
-            latest = max(segment.end_clock for segment in [s for s in segments if not s.is_kept] or segments)
-            now = segments[-1].ended + max(now - latest, 0)
-        return now - uptime()
 
     def _segments(self) -> list[_Stored]:
         """Those that have a live run's manifest, oldest first."""
@@ -162,10 +150,13 @@ def _manifest_in(folder: Path) -> Manifest:
 def _stored(folder: Path, manifest: Manifest) -> _Stored:
     is_as_named = layout.named_start(folder.name) and folder.name == given_name(folder, manifest)
     last = last_line(folder / layout.TRACKS)
-    ended = steady_start(folder, manifest) + (last.time if last else 0)
+    began = steady_start(folder, manifest)
+    ended = began + (last.time if last else 0)
     clock = (last and last.clock) or manifest.start_clock
     is_kept = not is_as_named or folder.is_symlink()
-    return _Stored(folder, manifest.identity, is_kept, ended, clock.timestamp() if clock else ended)
+    return _Stored(
+        began, ended, clock.timestamp() if clock else ended, manifest.boot, is_kept, folder, manifest.identity
+    )
 
 
 def _size(segment: Path) -> int:

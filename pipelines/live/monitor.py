@@ -3,18 +3,32 @@
 import statistics
 import time
 from collections import Counter, deque
+from dataclasses import replace
 from datetime import datetime
-from typing import Any, Literal, TypeAlias
+from itertools import count
+from typing import Any, Literal, NamedTuple, TypeAlias
 
-from pipelines.footage.picture import Picture
+from pipelines.notify.messages import Sight
 from pipelines.stream.tracking import Result
+from tracker.analytics.counter import Counter as LineCounter
+from tracker.analytics.counts import Counts
 from tracker.analytics.labels import PERSON
 from tracker.results import Event
 
 State: TypeAlias = Literal["connecting", "watching", "stuck", "lost", "ended", "failed"]
 
+RECENT_ALERTS = 30
 _RECENT_SECONDS = 3.0
 _RECENT_EVENTS = 60
+
+
+class Latest(NamedTuple):
+    """The newest result, whose picture is clean."""
+
+    result: Result
+    counter: LineCounter
+    since: datetime
+    """When that counter began."""
 
 
 class Monitor:
@@ -26,16 +40,16 @@ class Monitor:
         self.labels: Counter[str] = Counter()
         """How many tracks have ended with each."""
         self.doubts: dict[str, str] = {}
-        """The tracker's own, as `Tracker.health` gives them."""
-        self.picture: Picture | None = None
-        """The newest annotated picture."""
+        """The tracker's own, of the last few minutes."""
+        self.alerts: deque[dict[str, Any]] = deque(maxlen=RECENT_ALERTS)
         self._patience = stall_seconds + 1
-        self._result: Result | None = None
+        self._latest: Latest | None = None
         self._timings: deque[tuple[float, float]] = deque(maxlen=200)
         self._events: deque[dict[str, Any]] = deque(maxlen=_RECENT_EVENTS)
+        self._numbers = count()
 
-    def note_result(self, result: Result, lag: float) -> None:
-        self._result = result
+    def note_result(self, latest: Latest, lag: float) -> None:
+        self._latest = latest
         self._timings.append((time.monotonic(), lag))
         self.frames += 1
         self.state, self.problem = "watching", None
@@ -44,17 +58,26 @@ class Monitor:
         self.tracks += event.kind == "track_began"
         if event.kind == "track_ended":
             self.labels[str(event.details["label"])] += 1
-        stamp = clock.isoformat(timespec="milliseconds")
-        self._events.append({"kind": event.kind, "clock": stamp, "details": dict(event.details)})
+        stamp, details = clock.isoformat(timespec="milliseconds"), dict(event.details)
+        self._events.append(
+            {"number": next(self._numbers), "kind": event.kind, "clock": stamp, "details": details}
+        )
+        if event.kind == "alert":
+            self.alerts.append({"clock": stamp, **details})
 
-    def show(self, picture: Picture) -> None:
-        self.picture = picture
+    def current(self) -> Latest | None:
+        """Nothing, unless the camera is being watched: an old result must not pass for a new one."""
+        return self._latest if self._state() == "watching" else None
+
+    def sight(self) -> Sight:
+        if (latest := self._latest) is None:
+            return Sight()
+        people = sum(track.label == PERSON for track in latest.result.moment.tracks)
+        return Sight(self._state() == "watching", people, latest.result.counts, latest.since)
 
     def health(self) -> dict[str, Any]:
-        """The figures of the last few seconds. A tracker or a disk that hangs shows as `stuck`."""
-        state, now, timings = self.state, time.monotonic(), self._timings.copy()
-        if state == "watching" and now - timings[-1][0] > self._patience:
-            state = "stuck"
+        """The figures of the last few seconds."""
+        state, now, timings = self._state(), time.monotonic(), self._timings.copy()
         recent = [(at, lag) for at, lag in timings if now - at < _RECENT_SECONDS and state == "watching"]
         span = recent[-1][0] - recent[0][0] if recent else 0.0
         return {
@@ -68,13 +91,28 @@ class Monitor:
         }
 
     def status(self) -> dict[str, Any]:
-        """The health, and what the camera sees."""
-        result = self._result
-        in_view = Counter(track.label for track in result.moment.tracks) if result else Counter()
-        return self.health() | {
+        """The health, and what the camera sees. One that isn't watching sees nobody."""
+        health, latest = self.health(), self._latest
+        result, is_watching = latest and latest.result, health["state"] == "watching"
+        in_view = Counter(track.label for track in (result.moment.tracks if result and is_watching else ()))
+        return health | {
             "people": in_view[PERSON],
             "others": {label: count for label, count in in_view.items() if label != PERSON},
-            "doubts": self.doubts,
-            "counts": result.counts if result else None,
+            "doubts": self.doubts if is_watching else {},
+            "counts": result and (result.counts if is_watching else _vacated(result.counts)),
+            "since": latest and latest.since,
+            "seen": result and result.clock,
             "events": list(self._events.copy()),
         }
+
+    def _state(self) -> State:
+        """A tracker or a disk that hangs shows as `stuck`."""
+        state = self.state
+        is_stuck = state == "watching" and time.monotonic() - self._timings[-1][0] > self._patience
+        return "stuck" if is_stuck else state
+
+
+def _vacated(counts: Counts) -> Counts:
+    nobody = dict.fromkeys(counts.occupancy, 0)
+    others = {label: replace(theirs, occupancy=nobody) for label, theirs in counts.others.items()}
+    return replace(counts, occupancy=nobody, others=others)

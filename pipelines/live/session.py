@@ -21,6 +21,9 @@ from pipelines.stream.tracking import Stream
 
 log = logging.getLogger(__name__)
 
+_TICK = 0.1
+_LAST_DELIVERIES = 3.0
+"""Seconds for which the alerts that still wait may hold up the end."""
 _WARMING_FRAMES = 40
 """How many frames with someone in view it takes to have called every kernel."""
 
@@ -29,6 +32,7 @@ def watch(watchers: Sequence[Watcher], stop: threading.Event, duration: float | 
     """Run until `stop` is set, `duration` has passed or no camera is left. Raises if any of them failed."""
     try:
         for watcher in watchers:
+            watcher.notifier.start()
             watcher.start()
         # A lone camera's wrong password ends the command, so it is worth the wait. Several wait for no one.
         watchers[0].settled.wait(LONGEST_ATTEMPT + 1 if len(watchers) == 1 else 0)
@@ -38,8 +42,9 @@ def watch(watchers: Sequence[Watcher], stop: threading.Event, duration: float | 
         for watcher in watchers:
             watcher.feed.begin()
         deadline = time.monotonic() + (float("inf") if duration is None else duration)
-        while time.monotonic() < deadline and any(w.is_alive() for w in watchers) and not stop.wait(0.05):
-            pass
+        while time.monotonic() < deadline and any(w.is_alive() for w in watchers) and not stop.wait(_TICK):
+            for watcher in watchers:
+                watcher.notifier.tell(watcher.monitor.sight())
         was_interrupted = stop.is_set()
     finally:
         stop.set()
@@ -50,6 +55,9 @@ def watch(watchers: Sequence[Watcher], stop: threading.Event, duration: float | 
         patience = time.monotonic() + 0.5
         for watcher in watchers:
             watcher.feed.join(patience - time.monotonic())
+        patience = time.monotonic() + _LAST_DELIVERIES
+        for watcher in watchers:
+            watcher.notifier.close(patience)
     _conclude(watchers, was_interrupted)
 
 
@@ -57,7 +65,7 @@ def warm_up(settings: Settings, stop: threading.Event) -> None:
     """Track the start of the sample, so that no camera waits for the compiler when someone first appears."""
     with loading_tracker(log.info):
         sample = Footage([bundled("videos") / "sample.mp4"])
-    stream = Stream(replace(settings, lines={}, zones={}, exclude=()), sample.size, online=True)
+    stream = Stream(replace(settings, lines={}, zones={}, exclude=(), alerts={}), sample.size, online=True)
     overlay = Overlay(sample.size, settings.video)
     busy_frames = 0
     with closing(sample.pictures()) as pictures:

@@ -1,10 +1,34 @@
-"""The health of a run of files, which has a tracker for each stretch between the gaps in its clock."""
+"""The health of a camera, and of a run of files, which has a tracker for each stretch between gaps."""
 
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pipelines.stream.phrases import clock_face, plural
+
+if TYPE_CHECKING:
+    from tracker import Tracker
+
+RECENT_SECONDS = 600.0
+
+
+class RecentHealth:
+    """`Tracker.health` of the last minutes. A month of good days would hide a bad night, and the reverse."""
+
+    def __init__(self) -> None:
+        from tracker.health import Health  # brings numba
+
+        self._health = Health(RECENT_SECONDS)
+        self._estimate: object = None
+
+    def add(self, tracker: "Tracker", time: float) -> None:
+        """After each `update`. A repeated picture makes no new estimate."""
+        if (estimate := tracker.estimate) is not None and estimate is not self._estimate:
+            self._estimate = estimate
+            self._health.add(estimate.step.foreground.mask, estimate, time)
+
+    def report(self) -> dict[str, Any]:
+        return self._health.report()
 
 
 class Stretch(NamedTuple):

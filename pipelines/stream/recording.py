@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from pipelines.config.secrets import without_secrets
 from pipelines.config.video import VideoSettings
 from pipelines.drawing.writer import VideoShape, VideoWriter
-from pipelines.footage.picture import Picture
+from pipelines.footage.picture import Picture, duplicate
 from pipelines.formats import layout
 from pipelines.formats.manifest import Manifest
 from pipelines.formats.writer import RunWriter
@@ -26,6 +26,8 @@ from tracker.results import Event
 if TYPE_CHECKING:
     from pipelines.drawing.overlay import Overlay
     from tracker import Tracker
+
+_LIVE_BACKLOG = 8
 
 
 def videos_of(video: bool, diagnose: bool = False) -> list[str]:
@@ -46,26 +48,24 @@ class Recording:
         *,
         overlay: "Overlay | None" = None,
         video: tuple[VideoShape, VideoSettings] | None = None,
-        show: Callable[[Picture], None] | None = None,
         overwrite: bool = False,
         diagnose: bool = False,
         configs: Iterable[Path] = (),
     ) -> None:
-        """Each picture is drawn on by `overlay`, encoded if there is a `video`, and given to `show`.
+        """Each picture is drawn on by `overlay`, and encoded if there is a `video`.
 
         With `diagnose`, the caller writes the diagnostic video. `configs` are the run's settings files.
         """
         self.folder = folder
-        self._overlay, self._show = overlay, show
+        self._overlay = overlay
         manifest = replace(manifest, settings=without_secrets(manifest.settings))
         with ExitStack() as opened:
             videos = videos_of(video is not None, diagnose)
             self._run = opened.enter_context(RunWriter(folder, manifest, overwrite, videos, configs))
             self._writing = opened.enter_context(ExitStack())
             self._video = video and self._writing.enter_context(VideoWriter(folder / layout.VIDEO, *video))
-            # Rows and drawing hold the GIL, so a thread gains them nothing. But a camera can't wait for them,
-            # and then each picture is three jobs.
-            worker = Worker("writer", 3 * QUEUE_LENGTH if manifest.live else QUEUE_LENGTH)
+            # Rows and drawing hold the GIL, so a thread gains them nothing. But a camera can't wait for them.
+            worker = Worker("writer", _LIVE_BACKLOG if manifest.live else QUEUE_LENGTH)
             self._worker = self._writing.enter_context(worker)
             self._do: Callable[[Callable[[], object]], object] = worker.do if manifest.live else operator.call
             self._opened = opened.pop_all()
@@ -74,12 +74,8 @@ class Recording:
         self.set_aside = self._run.set_aside
 
     def write(self, result: Result) -> None:
-        self._do(partial(self._run.write, result.moment, result.clock))
-        if (picture := result.picture) is None:
-            return
-        if self._overlay is not None:
-            self._do(partial(self._overlay.draw, picture, result.moment.tracks, result.counts))
-        self._worker.do(partial(self._film, picture))
+        """A camera's picture stays clean, since others look at it too. Any other is drawn on."""
+        self._do(partial(self._write, result))
 
     def write_event(self, event: Event, clock: datetime | None = None) -> None:
         """Record an event that belongs to no frame."""
@@ -113,8 +109,15 @@ class Recording:
     ) -> None:
         self._opened.__exit__(kind, failure, trace)
 
-    def _film(self, picture: Picture) -> None:
-        if self._video is not None:
+    def _write(self, result: Result) -> None:
+        self._run.write(result.moment, result.clock)
+        if self._video is None or (picture := result.picture) is None:
+            return
+        if self.manifest.live:
+            picture = Picture(duplicate(picture.pixels), picture.time)
+        if self._overlay is not None:
+            self._overlay.draw(picture, result.moment.tracks, result.counts)
+        if self.manifest.live:  # this is the writer's thread already
             self._video.write(picture)
-        if self._show is not None:
-            self._show(picture)
+        else:
+            self._worker.do(partial(self._video.write, picture))

@@ -41,7 +41,7 @@ class Stream:
 
         self.tracker = Tracker(settings)
         self.labels = LabelVotes()
-        self._online = online
+        self._settings, self._online = settings, online
         self.hindsight = self._hindsight(first_id)
         self._canvas = Canvas(size, settings.working_pixels)
         self._keep_pictures = keep_pictures
@@ -51,6 +51,27 @@ class Stream:
         """Before the first picture: take over the ids and the counts of a stream that has ended."""
         self.hindsight, self.counter = self._hindsight(earlier.hindsight.next_id), earlier.counter
         self.labels = earlier.labels
+
+    def redraw(self, settings: Settings, time: float) -> list[Event]:
+        """Online, after the picture at `time`: go on with other shapes. Returns what ends with the old ones.
+
+        New lines or zones start the counts again, and new excluded areas the tracks.
+        """
+        from tracker import Tracker
+
+        ends, size, before = [], self._canvas.size, self._settings
+        if settings.exclude != before.exclude:
+            ends, empty_scene = self.end_tracks(), self.tracker.background_image()
+            self.tracker = Tracker(settings)
+            self.tracker.update(empty_scene, time)
+            self.hindsight = self._hindsight(self.hindsight.next_id)
+        if (settings.lines, settings.zones) != (before.lines, before.zones):
+            ends += self.counter.finish()
+            self.counter = make_counter(settings, size)
+        earlier, self.alerts = self.alerts, make_alerts(settings, self.counter, size)
+        self.alerts.go_on_from(earlier)
+        self._settings = settings
+        return ends
 
     def prepare(self, picture: Picture) -> tuple[Picture, Frame]:
         """Do what can be done of `push` on any thread, and return its arguments."""

@@ -1,76 +1,134 @@
-"""The live preview: a page, the figures and pictures that it asks for, and a health check."""
+"""The live preview: its pages, what they ask for and change, and a health check."""
 
 import asyncio
+import uuid
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 
-import cv2
 import msgspec
 from aiohttp import web
-from av.video.reformatter import VideoReformatter
 
-from pipelines.footage.picture import Picture
-from pipelines.live.monitor import Monitor
+from pipelines.errors import Failure
+from pipelines.formats.layout import ALERTS
+from pipelines.live.scene import CHANGED_ELSEWHERE, KeptScene
+from pipelines.live.watcher import Watcher
+from pipelines.web.live_pictures import LivePictures
 from pipelines.web.server import page
+from pipelines.web.shapes import Shape, scene_from, shapes_of
 
-_WIDTHS = (480, 640, 960, 1280, 1920)
-_QUALITY = 80
+SESSION_HEADER = "Snaketrack-Session"
+"""Which start of the command a page shows. A change must bring it."""
+
+_ALERT_FILE = rf"{{path:[0-9]{{8}}T[0-9]{{6}}Z/{ALERTS}/[0-9]{{1,9}}\.(jpg|mp4)}}"
 
 
-def preview_routes(monitors: Sequence[Monitor]) -> list[web.RouteDef]:
-    """Viewers ask for each picture, so nothing queues up for a slow one, and none is encoded for nobody."""
+class _Reshaping(msgspec.Struct):
+    before: list[Shape]
+    after: list[Shape]
 
-    async def status(_: web.Request) -> web.Response:
-        return _json({"cameras": [monitor.status() for monitor in monitors]})
 
-    async def health(_: web.Request) -> web.Response:
-        cameras = [monitor.health() for monitor in monitors]
+def preview_routes(watchers: Sequence[Watcher]) -> list[web.RouteDef]:
+    preview = _Preview(watchers)
+    return [
+        web.get("/", page("preview/index.html")),
+        web.get("/status", preview.status),
+        web.get("/health", preview.health),
+        web.get("/cameras/{camera}", preview.camera_page),
+        web.get("/cameras/{camera}/", preview.camera_page),
+        web.get("/cameras/{camera}/picture.jpg", preview.picture),
+        web.get("/cameras/{camera}/scene", preview.shapes),
+        web.put("/cameras/{camera}/scene", preview.reshape),
+        web.get(f"/cameras/{{camera}}/{_ALERT_FILE}", preview.alert_file),
+    ]
+
+
+class _Preview:
+    """A camera is known by its name, and by its place in the list unless another has that for a name."""
+
+    def __init__(self, watchers: Sequence[Watcher]) -> None:
+        self._watchers, self._session = watchers, uuid.uuid4().hex
+        self._known = {str(number): watcher for number, watcher in enumerate(watchers)}
+        self._known |= {watcher.camera.known_as: watcher for watcher in watchers}
+        encoding = asyncio.Lock()
+        self._pictures = {w: LivePictures(w.monitor, w.camera.settings.video, encoding) for w in watchers}
+
+    async def status(self, _: web.Request) -> web.Response:
+        return _json({"session": self._session, "cameras": [_status(watcher) for watcher in self._watchers]})
+
+    async def health(self, _: web.Request) -> web.Response:
+        cameras = [watcher.monitor.health() | _telling(watcher) for watcher in self._watchers]
         is_well = all(camera["state"] == "watching" for camera in cameras)
         return _json({"ok": is_well, "cameras": cameras}, 200 if is_well else 503)
 
-    encoding = asyncio.Lock()
-    pictures = [
-        web.get(f"/cameras/{number}/picture.jpg", _Pictures(monitor, encoding).send)
-        for number, monitor in enumerate(monitors)
-    ]
-    return [
-        web.get("/", page("preview/index.html")),
-        web.get("/status", status),
-        web.get("/health", health),
-        *pictures,
-    ]
+    async def camera_page(self, request: web.Request) -> web.StreamResponse:
+        """It has one address, which ends in the camera's name and a slash."""
+        name, has_slash = self._watcher(request).camera.known_as, request.path.endswith("/")
+        if name != request.match_info["camera"] or not has_slash:
+            raise web.HTTPFound(f"{'..' if has_slash else '.'}/{quote(name, safe='')}/")
+        return await page("preview/camera.html")(request)
 
+    async def picture(self, request: web.Request) -> web.Response:
+        return await self._pictures[self._watcher(request)].send(request)
 
-class _Pictures:
-    """One camera's newest picture as JPEG. Viewers share each, and all cameras share one encoding thread."""
+    async def alert_file(self, request: web.Request) -> web.FileResponse:
+        path = self._watcher(request).folder / request.match_info["path"]
+        return web.FileResponse(path, headers={"Cache-Control": "no-store"})  # a copy would outlive keep_days
 
-    def __init__(self, monitor: Monitor, encoding: asyncio.Lock) -> None:
-        self._monitor, self._encoding = monitor, encoding
-        self._picture: Picture | None = None
-        self._jpegs: dict[int, bytes] = {}
+    async def shapes(self, request: web.Request) -> web.Response:
+        return _json(shapes_of(self._scene(request).current.shapes))
 
-    async def send(self, request: web.Request) -> web.Response:
+    async def reshape(self, request: web.Request) -> web.Response:
+        if request.headers.get(SESSION_HEADER) != self._session:
+            raise web.HTTPConflict(text="Snaketrack has been restarted, so nothing was changed: try again")
+        scene = self._scene(request)
+        if not self._watcher(request).is_alive():
+            raise web.HTTPConflict(text="This camera is no longer watched, so nothing was changed")
         try:
-            wanted = int(request.query.get("width", _WIDTHS[-1]))
-        except ValueError:
-            raise web.HTTPBadRequest(text="The width is a number of pixels.") from None
-        width = next((width for width in _WIDTHS if width >= wanted), _WIDTHS[-1])
-        async with self._encoding:
-            if (picture := self._monitor.picture) is None:
-                return web.Response(status=204)
-            if picture is not self._picture:
-                self._picture, self._jpegs = picture, {}
-            if width not in self._jpegs:
-                self._jpegs[width] = await asyncio.to_thread(_jpeg, picture, width)
-            return web.Response(
-                body=self._jpegs[width], content_type="image/jpeg", headers={"Cache-Control": "no-store"}
-            )
+            change = msgspec.json.decode(await request.read(), type=_Reshaping)
+            current = scene.current
+            if change.before != shapes_of(current.shapes):
+                raise Failure(CHANGED_ELSEWHERE)
+            await asyncio.to_thread(scene.redraw, current, scene_from(change.after, change.before))
+        except Failure as refusal:
+            raise web.HTTPConflict(text=refusal.message) from None
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise web.HTTPBadRequest(text=str(error)) from None
+        return await self.shapes(request)
+
+    def _watcher(self, request: web.Request) -> Watcher:
+        if (watcher := self._known.get(request.match_info["camera"])) is None:
+            raise web.HTTPNotFound(text="There is no such camera.")
+        return watcher
+
+    def _scene(self, request: web.Request) -> KeptScene:
+        if (scene := self._watcher(request).scene) is None:
+            raise web.HTTPConflict(text="Nothing can be drawn before the camera's first picture")
+        return scene
 
 
-def _jpeg(picture: Picture, widest: int) -> bytes:
-    width = min(picture.size[0], widest)
-    height = max(round(picture.size[1] * width / picture.size[0]), 1)
-    image = VideoReformatter().reformat(picture.pixels, width, height, "bgr24", threads=1).to_ndarray()
-    return cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, _QUALITY))[1].tobytes()
+def _status(watcher: Watcher) -> dict[str, Any]:
+    scene = watcher.scene
+    return {
+        **watcher.monitor.status(),
+        **_telling(watcher),
+        "key": watcher.camera.known_as,
+        "size": scene and scene.size,
+        "scene": scene and scene.current.version,
+        "rules": watcher.camera.settings.alerts,
+        "alerts": [alert for alert in watcher.monitor.alerts.copy() if _is_kept(alert, watcher.folder)],
+    }
+
+
+def _telling(watcher: Watcher) -> dict[str, Any]:
+    """What stands between the camera and whoever should hear of its alerts."""
+    idle = watcher.scene.current.idle_rules if watcher.scene else ()
+    return {"idle_rules": idle, "notify": watcher.notifier.health()}
+
+
+def _is_kept(alert: dict[str, Any], folder: Path) -> bool:
+    return (folder / str(alert.get("snapshot"))).is_file()
 
 
 def _json(content: object, status: int = 200) -> web.Response:

@@ -132,3 +132,11 @@ def test_a_batch_knows_its_model_by_content(model):
     shutil.copyfile(model.with_name("yolo26n_int8.tflite"), "mine.tflite")
     assert "1 tracked" in batch("--detector", "mine.tflite")
     assert "1 tracked" in batch()
+
+
+def test_a_model_in_a_settings_file_is_found_from_that_file(model):
+    Path("site").mkdir()
+    shutil.copy(model, "site/mine.tflite")
+    Path("site/scene.yaml").write_text("detector:\n  model: mine.tflite\n")
+    run = pipelines.track("door.mp4", config="site/scene.yaml", end=0.5, no_video=True)
+    assert run.manifest.settings["detector"]["used"]["path"] == str(Path("site/mine.tflite").resolve())

@@ -53,6 +53,10 @@ def test_one_visit_is_one_alert_however_the_track_flickers():
     assert who_and_when(Rule(zone="porch"), hovering, found_again, piece_of_them) == [(1, 0.8)]
 
 
+def test_a_runner_who_is_lost_and_found_further_on_is_the_same():
+    assert len(alerts_of(Rule(zone="all"), walk(1, (0, 50), (1, 250)), walk(2, (2, 450), (2.5, 550)))) == 1
+
+
 def test_each_of_several_visitors_is_told_unless_the_rule_cools_down():
     walks = [walk(n + 1, (start, 100), (start + 4, 500)) for n, start in enumerate((0, 0.8, 6))]
     assert [track for track, _ in who_and_when(Rule(zone="porch"), *walks)] == [1, 2, 3]

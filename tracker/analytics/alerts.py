@@ -23,6 +23,8 @@ NEWBORN = 2.0
 """Seconds for which a track may turn out to be an earlier one again."""
 SAME_BODY = 0.6
 """The share of the smaller box that lies within the other."""
+_STRIDE = 0.3
+"""Seconds over which a velocity is averaged."""
 
 
 @dataclass(slots=True)
@@ -55,8 +57,23 @@ class _Visit:
     track: Track
     """As it was last seen there."""
     patience: float = PATIENCE
+    velocity: Point = (0.0, 0.0)
     is_settled: bool = False
     """It has raised its alert, or would have but for the cooldown."""
+
+    def note(self, track: Track, time: float) -> None:
+        if track.id == self.track.id and (passed := time - self.seen) > 0:
+            (x, y), (last_x, last_y), (speed_x, speed_y) = track.feet, self.track.feet, self.velocity
+            kept = max(1 - passed / _STRIDE, 0)
+            step = max(passed, _STRIDE)
+            self.velocity = kept * speed_x + (x - last_x) / step, kept * speed_y + (y - last_y) / step
+        self.seen, self.track, self.patience = time, track, PATIENCE
+
+    def distance_to(self, feet: Point, time: float) -> float:
+        """From where they were last seen, or from where they would be had they walked on."""
+        ahead = min(max(time - self.seen, 0), NEWBORN)
+        walked_on = [at + ahead * speed for at, speed in zip(self.track.feet, self.velocity, strict=True)]
+        return min(math.dist(self.track.feet, feet), math.dist(walked_on, feet))
 
 
 @dataclass(slots=True)
@@ -116,7 +133,7 @@ class Alerts:
                 continue
             visit = visit or self._resumed(sentry, track, moment) or _Visit(time, time, track)
             sentry.visits[track.id] = visit
-            visit.seen, visit.track, visit.patience = time, track, PATIENCE
+            visit.note(track, time)
             is_due = time - visit.began >= sentry.rule.after and track.state == "observed"
             if is_due and not visit.is_settled and self._subjects[track.id].is_surely(sentry.rule.label):
                 visit.is_settled = True
@@ -159,7 +176,7 @@ class Alerts:
                 return _shared(earlier.box, track.box) > SAME_BODY
             if missing > EDGE_PATIENCE and self._is_leaving(earlier.box):
                 return False
-            return math.dist(earlier.feet, subject.birthplace) < max(earlier.box[3], track.box[3])
+            return visit.distance_to(subject.birthplace, subject.born) < max(earlier.box[3], track.box[3])
 
         likely = filter(is_same, sentry.visits.values())
         return min(likely, key=lambda visit: math.dist(visit.track.feet, track.feet), default=None)

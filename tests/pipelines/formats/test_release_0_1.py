@@ -116,7 +116,7 @@ def test_a_renamed_segment_keeps_its_place_and_is_kept_while_the_others_and_thei
         pytest.MonkeyPatch.context() as patch,
     ):
         assert folder.next_id == 2
-        patch.setattr("pipelines.live.folder.uptime", lambda: 1e12)
+        patch.setattr("pipelines.live.steady.uptime", lambda: 1e12)
         folder.prune()
     assert {path.name for path in Path("camera").iterdir() if path.is_dir()} == {"0-kept", "earlier-reports"}
     assert not oldest.exists()

@@ -1,10 +1,8 @@
-import shutil
-
 import pytest
 
 from benchmarks.cameras import RtspServer, as_camera_clip
 from benchmarks.scenes import Scene, Walker
-from tests.live import PASSWORD, Command
+from tests.live import PASSWORD, Command, needs
 
 
 @pytest.fixture(scope="session")
@@ -22,9 +20,7 @@ def clip(scene, tmp_path_factory):
 @pytest.fixture
 def rtsp(clip, tmp_path):
     """A real RTSP server with a password, not yet started."""
-    for program in ("mediamtx", "ffmpeg"):
-        if not shutil.which(program):
-            pytest.skip(f"{program} is not on PATH")
+    needs("mediamtx", "ffmpeg")
     with RtspServer(clip, tmp_path, password=PASSWORD) as server:
         yield server
 

@@ -3,21 +3,22 @@
 import threading
 import time
 from contextlib import contextmanager
-from itertools import count, pairwise
+from itertools import count, islice, pairwise
 
 import av
 import cv2
 import numpy as np
 import pytest
 
-from benchmarks.cameras import as_camera_clip, http_camera
+from benchmarks.cameras import as_camera_clip, http_camera, self_signed
 from benchmarks.scenes import Scene
 from pipelines.config.live import LiveSettings
-from pipelines.live import feeds
+from pipelines.config.settings import Settings
+from pipelines.live import connection, feeds
 from pipelines.live.connection import webcam
 from pipelines.live.inbox import Arrival, End, Outage
 from pipelines.live.source import Source
-from tests.live import PATIENCE, wait_for
+from tests.live import PATIENCE, needs, wait_for
 
 MJPEG = "multipart/x-mixed-replace; boundary=frame"
 
@@ -29,7 +30,7 @@ def no_proxy(monkeypatch):
 
 @contextmanager
 def reading(source, **settings):
-    feed = feeds.feed_for(Source.parse(str(source)), LiveSettings(**settings))
+    feed = feeds.feed_for(Source.parse(str(source)), Settings(live=LiveSettings(**settings)))
     feed.begin()
     feed.start()
     try:
@@ -177,3 +178,56 @@ def test_a_webcam_is_read_through_its_systems_driver(monkeypatch):
     with reading("0") as feed:
         picture = next(news(feed)).picture
     assert (picture.size, picture.pixels.format.name, feed.rate) == ((64, 48), "yuv420p", 20)
+
+
+def test_a_macs_webcam_is_asked_for_a_rate_that_it_has(monkeypatch):
+    asked = []
+    monkeypatch.setattr(connection, "webcam", lambda device: webcam(device, "darwin"))
+    monkeypatch.setattr(av, "open", lambda *_, container_options, **__: asked.append(container_options))
+    for options in ({}, {"framerate": 15}):
+        connection.connect(Source.parse("0"), LiveSettings(input_options=options))
+    assert [options["framerate"] for options in asked] == ["30", "15"]
+
+
+@pytest.mark.parametrize("path", ["", "/snapshot.jpg", "/snapshot.cgi?channel=1"])
+def test_an_address_that_gives_one_picture_at_a_time_is_asked_again_and_again(path):
+    shades = count(40, 10)
+
+    def snapshot():
+        return [cv2.imencode(".jpg", np.full((48, 64, 3), next(shades), np.uint8))[1].tobytes()]
+
+    with http_camera("image/jpeg", snapshot) as url, reading(url + path, snapshot_rate=20) as feed:
+        arrivals = list(islice(news(feed), 12))
+    assert all(isinstance(arrival, Arrival) for arrival in arrivals)
+    assert (np.diff([arrival.picture.to_image().mean() for arrival in arrivals]) > 5).all()
+    assert arrivals[-1].picture.time - arrivals[0].picture.time > 0.4
+
+
+def test_an_https_camera_is_trusted_as_the_system_would_or_else_says_why_not(tmp_path, monkeypatch):
+    needs("openssl")
+    certificate = self_signed(tmp_path)
+    with http_camera(MJPEG, lambda: jpegs(range(9), 0.01), certificate=certificate) as url:
+
+        def first_news(**options):
+            with reading(url, input_options=options) as feed:
+                return next(news(feed))
+
+        assert "certificate is not trusted (self" in first_news(tls_verify=1).reason
+        assert isinstance(first_news(tls_verify=0), Arrival)
+        assert isinstance(first_news(tls_verify=1, ca_file=str(certificate)), Arrival)
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert isinstance(first_news(tls_verify=1), Arrival)
+
+
+def test_srt_and_dash_are_given_up_in_plain_words_and_a_web_page_is_named():
+    manifest = b'<?xml version="1.0"?><MPD profiles="urn:mpeg:dash:profile:isoff-live:2011"></MPD>'
+    with http_camera("application/dash+xml", lambda: [manifest]) as url:
+        for address, name in ((url.replace("http", "srt"), "SRT"), (f"{url}.mpd", "DASH")):
+            with reading(address) as feed:
+                assert next(news(feed)).error.message.startswith(
+                    f"{name} can't be read. Use the camera's RTSP"
+                )
+    with http_camera("text/html", lambda: [b"<html>Log in</html>"]) as url:
+        for address in (url, f"{url}.jpg"):
+            with reading(address) as feed:
+                assert "may be a web page" in next(news(feed)).reason

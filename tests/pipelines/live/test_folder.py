@@ -1,6 +1,7 @@
 import shutil
 import time
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,16 +10,29 @@ from pipelines.errors import Failure
 from pipelines.formats.manifest import Manifest, Source
 from pipelines.formats.writer import RunWriter
 from pipelines.live.folder import LEDGER, LiveFolder
-from pipelines.live.timing import uptime
 from tracker.results import Moment, Track
 
 
-def add_segment(path, days_ago, *, live=True, track=1, steady=None):
+@pytest.fixture(autouse=True)
+def machine(monkeypatch):
+    """One that has been up for a day."""
+    machine = SimpleNamespace(up=86400.0)
+    monkeypatch.setattr("pipelines.live.steady.uptime", lambda: machine.up)
+    monkeypatch.setattr("pipelines.live.steady._boot_name", lambda: "this start")
+    return machine
+
+
+def add_segment(path, days_ago, *, live=True, track=1, steady=None, boot=None):
     """One of just over a megabyte."""
     start = datetime.now(UTC) - timedelta(days=days_ago)
     segment = LiveFolder(path, LiveSettings()).new_segment(start)
     manifest = Manifest(
-        sources=(Source("webcam 0"),), size=(8, 8), live=live, start_clock=start, steady_start=steady
+        sources=(Source("webcam 0"),),
+        size=(8, 8),
+        live=live,
+        start_clock=start,
+        steady_start=steady,
+        boot=boot,
     )
     with RunWriter(segment, manifest, videos=["annotated.mp4"]) as run:
         run.write(Moment(0.0, (Track(track, (1, 1, 2, 2), (), 1.0),)))
@@ -44,21 +58,50 @@ def test_the_oldest_segments_go_first(tmp_path, caps, kept):
 def test_after_a_restart_with_the_clock_put_back_the_new_segments_are_still_the_newest(tmp_path):
     add_segment(tmp_path, days_ago=-1)
     with LiveFolder(tmp_path, LiveSettings(keep_gigabytes=0.0015)) as folder:
-        newest = add_segment(tmp_path, 0, steady=folder.steady_time() + 1)
+        newest = add_segment(tmp_path, 0, steady=folder.clock.read() + 1)
         folder.prune()
     assert list(tmp_path.iterdir()) == [newest]
 
 
 @pytest.mark.parametrize(("step", "passed", "kept"), [(365, 0, True), (-365, 2, False)])
 def test_segments_age_with_the_time_that_passes_whatever_the_clock_does(
-    tmp_path, monkeypatch, step, passed, kept
+    tmp_path, monkeypatch, machine, step, passed, kept
 ):
     segment, now = add_segment(tmp_path, 2), time.time()
     with LiveFolder(tmp_path, LiveSettings(keep_days=3)) as folder:
         monkeypatch.setattr(time, "time", lambda: now + step * 86400)
-        monkeypatch.setattr("pipelines.live.folder.uptime", lambda: uptime() + passed * 86400)
+        machine.up += passed * 86400
         folder.prune()
     assert segment.exists() == kept
+
+
+def test_a_restart_with_the_clock_far_ahead_expires_nothing(tmp_path, monkeypatch):
+    with LiveFolder(tmp_path, LiveSettings()) as folder:
+        segment = add_segment(tmp_path, 0, steady=folder.clock.read(), boot=folder.clock.boot)
+    now = time.time()
+    monkeypatch.setattr(time, "time", lambda: now + 365 * 86400)
+    prune(tmp_path, keep_days=3)
+    assert segment.exists()
+
+
+@pytest.mark.parametrize("is_put_right", [True, False])
+def test_after_a_boot_a_long_pause_counts_only_if_the_clock_still_says_so_later(
+    tmp_path, monkeypatch, machine, is_put_right
+):
+    segment, now, machine.up = add_segment(tmp_path, 1), time.time(), 30.0
+    monkeypatch.setattr(time, "time", lambda: now + 365 * 86400)
+    with LiveFolder(tmp_path, LiveSettings(keep_days=3)) as folder:
+        folder.prune()
+        assert segment.exists()
+        add_segment(tmp_path, 0, steady=folder.clock.read(), boot=folder.clock.boot)
+        machine.up += 3600
+        if is_put_right:
+            monkeypatch.setattr(time, "time", lambda: now + 3600)
+        folder.prune()
+        assert segment.exists() == is_put_right
+        machine.up += 3 * 86400
+        folder.prune()
+        assert not segment.exists()
 
 
 def test_a_segment_that_a_power_cut_left_without_a_manifest_still_expires(tmp_path):

@@ -25,7 +25,7 @@ from tests.live import frame_times, live_here, wait_for, whole_rows
 
 def watcher_of(source, folder, stop, *overrides):
     [camera] = load_cameras(str(source), overrides=overrides)
-    return Watcher(camera, feed_for(camera.source, camera.settings.live), Outputs(folder), stop)
+    return Watcher(camera, feed_for(camera.source, camera.settings), Outputs(folder), stop)
 
 
 def test_a_replay_is_recorded_in_segments_that_can_be_exported(clip, start, tmp_path):

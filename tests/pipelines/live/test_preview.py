@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import pytest
 
-from pipelines.live.monitor import Monitor
+from pipelines.live.monitor import Latest, Monitor
 from pipelines.stream.tracking import Result
 from tests.browser import open_page
 from tests.live import PASSWORD, live_here
@@ -28,17 +28,26 @@ def test_the_page_shows_the_picture_the_figures_and_the_events(rtsp, start):
         expect(page.locator("img")).not_to_have_attribute("src", page.locator("img").get_attribute("src"))
         expect(page.locator(".fps")).to_have_text(re.compile(r"^[1-9]\d*\.\d$"))
         expect(page.locator(".lag")).to_have_text(re.compile(r"^\d+ ms$"))
-        expect(page.locator("#events")).to_contain_text("track began")
-        expect(page.locator("#events")).to_contain_text("line crossed line <b>gate</b>")
+        expect(page.locator("#events")).to_contain_text("came into view")
+        expect(page.locator("#events")).to_contain_text("crossed <b>gate</b>, going right")
         expect(page.locator(".counts")).to_contain_text("<b>gate</b>: ")
+        expect(page.locator(".since")).to_contain_text("Counted since")
+        oldest = page.locator("#events li").last
+        oldest.select_text()
+        selected = page.evaluate("getSelection().toString()")
         rtsp.kill()
         expect(page.locator(".state")).to_contain_text("lost: ")
-        expect(page.locator("#events")).to_contain_text("camera lost")
+        expect(page.locator("#events")).to_contain_text("The camera was lost")
+        assert page.evaluate("getSelection().toString()") == selected != ""
+        expect(page.locator(".people")).to_have_text("–")
+        expect(page.locator(".age")).to_contain_text("Last picture at")
+        assert live.get("/cameras/0/picture.jpg", Authorization="Bearer sesame")[0] == 204
         assert "hunter" not in page.content()
         assert live.get("/health")[0] == live.get("/cameras/0/picture.jpg")[0] == 401
         assert live.get("/health", Authorization="Bearer sesame")[0] == 503
         assert live.stop() == 0
         expect(page.locator("#offline")).to_be_visible()
+        expect(page.locator(".state")).to_have_text("unknown")
     assert b"sesame" not in live.everything_written()
 
 
@@ -74,7 +83,7 @@ def test_a_camera_whose_results_have_stopped_is_not_healthy(monkeypatch):
     monitor = Monitor("door", stall_seconds=4)
     for now in (100.0, 100.1, 100.2):
         monkeypatch.setattr("pipelines.live.monitor.time.monotonic", lambda now=now: now)
-        monitor.note_result(Result(Moment(now, ()), None, None, None), lag=0.02)
+        monitor.note_result(Latest(Result(Moment(now, ()), None, None, None), None, None), lag=0.02)
     assert [monitor.health()[key] for key in ("state", "fps", "lag")] == ["watching", 10, 0.02]
     monkeypatch.setattr("pipelines.live.monitor.time.monotonic", lambda: 106.0)
     assert [monitor.health()[key] for key in ("state", "fps", "lag")] == ["stuck", 0, None]

@@ -147,18 +147,16 @@ def test_the_writers_keep_nothing_of_people_who_have_gone(tmp_path):
     overlay, video = Overlay(size, settings.video, counter), (VideoShape(size, Fraction(25)), settings.video)
     used = []
 
-    def show(picture):
-        if picture.time in (1100, 3099):
-            gc.collect()
-            used.append(sys.getallocatedblocks())
-
-    with Recording(tmp_path, Manifest(sources=(), size=size), overlay=overlay, video=video, show=show) as out:
+    with Recording(tmp_path, Manifest(sources=(), size=size), overlay=overlay, video=video) as out:
         for frame in range(3100):
             pixels = av.VideoFrame(*size, "yuv420p")
             planes(pixels)[0].fill(0)
             ended = Event("track_ended", frame, {"track": frame})
             moment = counter.update(Moment(frame, (Track(frame, (20, 9, 10, 21), (ring,), 1),), (ended,)))
             out.write(Result(moment, counter.counts, None, Picture(pixels, frame)))
+            if frame in (1100, 3099):
+                gc.collect()
+                used.append(sys.getallocatedblocks())
     assert used[1] - used[0] < 1000  # of 2000 people
 
 

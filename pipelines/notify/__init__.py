@@ -1,0 +1,1 @@
+"""Telling others what a camera sees: by webhook, and by MQTT with Home Assistant's discovery."""
