@@ -95,31 +95,13 @@ def geometric_step(psi, band, phi, f, *, time_step, alpha, v, epsilon, gamma, be
     return following.clip(-1, 1)
 
 
-def leap(inside, region):
-    """Move one pixel at a time across the border, for as long as f plainly asks for it."""
-    wanted = np.pad(np.where(inside, region >= -0.9, region > 0.2), 1)
-    inside = np.pad(inside.astype(bool), 1)
-    for _ in range(inside.size):
-        movable = [
-            (y, x)
-            for y, x in np.argwhere(inside != wanted)
-            if any(
-                at(inside, y + dy, x + dx) == at(wanted, y + dy, x + dx) == wanted[y, x] for dy, dx in SIDES
-            )
-        ]
-        if not movable:
-            break
-        inside[movable[0]] = wanted[movable[0]]
-    return inside[1:-1, 1:-1]
-
-
 def bridge_gaps(evidence, reach):
     """A closing by a column, with nothing beyond the edge."""
     closed = evidence
     for choose in (np.max, np.min):
         padded = np.pad(closed, ((reach, reach), (0, 0)))
         closed = np.array([choose(padded[y : y + 2 * reach + 1], axis=0) for y in range(len(evidence))])
-    return 0.7 * np.maximum(closed, evidence) + 0.3 * evidence
+    return np.maximum(closed, evidence)
 
 
 def crossings(inside):
@@ -133,17 +115,22 @@ def crossings(inside):
     }
 
 
-def track_region(evidence, luma, outside, is_open):
-    usual = evidence[outside == 0].mean()
-    own = np.clip((evidence - max(0.72 * usual, 90.0)) / 50, -2, 1)
-    inside = (own > 0) & is_open
-    region = np.empty(luma.shape)
-    for pixel in np.ndindex(luma.shape):
-        alike = luma // 16 == luma[pixel] // 16
-        within = (alike & inside).sum()
-        without = (alike & ~inside).sum() * math.sqrt(inside.sum() / (~inside).sum())
-        region[pixel] = own[pixel] + 1.5 * (within - without) / (within + without + 1)
-    return np.where(is_open, region.clip(-1, 1), -1)
+def compare_histograms(picture, inside, doubt, bins):
+    """The log ratio at each pixel of two Parzen estimates, each summed pixel by pixel."""
+    values = picture.reshape(len(picture), -1).T.astype(float)
+    widths = np.maximum(values.std(axis=0) * 6, 96) / bins
+    cells = np.floor(((values - values.mean(axis=0)) / widths + bins / 2).clip(0, bins - 1))
+
+    def nearness(some, others):
+        return np.exp(-0.5 * (((some[:, None] - others) * 20 / bins) ** 2).sum(axis=2))
+
+    everywhere = np.array(list(np.ndindex((bins,) * len(picture))))
+    within, without = (
+        nearness(cells, cells[side]).sum(axis=1) / nearness(everywhere, cells[side]).sum()
+        for side in (inside.ravel(), ~inside.ravel())
+    )
+    floor = 0.02 * (within + without)
+    return np.tanh((np.log((within + floor) / (without + floor)) - doubt) / 3).reshape(inside.shape)
 
 
 def filter_particles(state, motion, measurement, draws):

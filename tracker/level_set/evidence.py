@@ -1,20 +1,119 @@
-"""The region information f for video: how much a pixel near a contour looks like part of its track."""
+"""What the empty scene says of the pixels near a contour: the log odds that each is part of its track."""
 
+from typing import NamedTuple
+
+import cv2
 import numpy as np
 
-from tracker.arrays import Bytes, Flags, Plane
+from tracker.arrays import Bytes, Plane
 from tracker.kernel import kernel, subkernel
 
-THRESHOLD = 0.72
-"""Of the mean evidence within the contour. A faint person needs less than one who stands out."""
+TALLEST_GAP = 0.2
+"""The tallest stretch of weak evidence that is bridged. Lengths are shares of the contour's height."""
+GRAIN = 0.06
+"""The stretch over which the picture's texture is compared with the scene's."""
+SHADOW_LENGTH = 0.6
+LEGS = 0.3
+"""The lowest part of a contour, toward which shadows and reflections grow likelier."""
 
-LOWEST_THRESHOLD = 90.0
-DECISIVE_EVIDENCE = 50.0
-"""This far from the threshold, f is ±1."""
+HALF_CONTRAST = np.float32(20)
+"""A change of so many grey levels counts half."""
+FLAT = np.float32(7)
+"""Differences of fewer grey levels across a pixel are noise, not texture."""
+LEVEL_EDGES, KEPT_EDGES = np.float32(0.5), np.float32(2.5)
+"""Against an upright edge that is new."""
 
-BRIDGE_TRUST = 0.7
-LIKENESS_WEIGHT = 1.5
-GREYS_PER_BIN = 16
+
+class Weights(NamedTuple):
+    """The log odds that each cue adds at its fullest."""
+
+    base: np.float32 = np.float32(-3.2)
+    strength: np.float32 = np.float32(-5)
+    """The mean evidence within the contour. A faint person needs less than one who stands out."""
+    evidence: np.float32 = np.float32(1.5)
+    beside: np.float32 = np.float32(2)
+    """The strongest evidence next to the pixel, since a rim is half ground."""
+    bridge: np.float32 = np.float32(4.5)
+    contrast: np.float32 = np.float32(5)
+    """The change of luma. Evidence saturates, and spreads as far as the codec smears the colours."""
+    texture: np.float32 = np.float32(2.5)
+    shadow: np.float32 = np.float32(-3)
+    """Evidence that runs sideways along the ground."""
+
+
+WEIGHTS = Weights()
+
+
+def against_scene(
+    evidence: Bytes, luma: Plane, scene: Plane, strength: float, feet: float, height: float
+) -> Plane:
+    """The log odds near a contour of this `height`, which ends at the row `feet`.
+
+    `scene` is the luma of the empty scene, and `strength` the mean evidence within the contour, from 0 to 1.
+    """
+    bridged = evidence.copy()
+    bridge_gaps(bridged, round(TALLEST_GAP * height / 2))
+    grain, length = 2 * int(GRAIN * height / 2) + 3, 2 * int(SHADOW_LENGTH * height / 2) + 1
+    cues = _Cues(
+        evidence,
+        np.asarray(cv2.dilate(evidence, np.ones((3, 3), np.uint8))),
+        bridged,
+        np.asarray(cv2.blur(evidence, (length, 1))),
+        np.asarray(cv2.blur(new_texture(luma, scene), (grain, grain))),
+        luma - scene,
+    )
+    return _weigh(cues, WEIGHTS, strength, feet - LEGS * height, LEGS * height)
+
+
+class _Cues(NamedTuple):
+    evidence: Bytes
+    beside: Bytes
+    bridged: Bytes
+    sideways: Bytes
+    texture: Plane
+    change: Plane
+
+
+@kernel
+def _weigh(cues: _Cues, weights: Weights, strength: float, knees: float, legs: float) -> Plane:
+    odds = np.empty_like(cues.change)
+    base, unit = np.float32(weights.base + weights.strength * strength), np.float32(1 / 255)
+    for y in range(len(odds)):
+        shadow = np.float32(weights.shadow * min(max(1.5 * (y + 0.5 - knees) / legs, 0.0), 1.0))
+        for x in range(odds.shape[1]):
+            evidence, change = unit * cues.evidence[y, x], abs(cues.change[y, x])
+            # Only the evidence knows what is excluded, and what a change of light explains.
+            contrast = min(change / (change + HALF_CONTRAST), evidence + evidence)
+            odds[y, x] = (
+                base
+                + weights.evidence * evidence
+                + weights.beside * unit * cues.beside[y, x]
+                + weights.bridge * (unit * cues.bridged[y, x] - evidence)
+                + weights.contrast * contrast
+                + weights.texture * cues.texture[y, x]
+                + shadow * unit * cues.sideways[y, x]
+            )
+    return odds
+
+
+@kernel
+def new_texture(luma: Plane, scene: Plane) -> Plane:
+    """Up to 1 where the picture's gradient is new, negative where it is the scene's, and 0 where flat.
+
+    The scene's texture shows through a shadow or a reflection, but not through a coat of its own colour.
+    Level edges count for less, since a shadow on the ground has those too.
+    """
+    height, width = luma.shape
+    texture = np.zeros((height, width), np.float32)
+    for y in range(1, height - 1):
+        for x in range(width - 2):
+            across, down = luma[y, x + 2] - luma[y, x], luma[y + 1, x + 1] - luma[y - 1, x + 1]
+            was_across, was_down = scene[y, x + 2] - scene[y, x], scene[y + 1, x + 1] - scene[y - 1, x + 1]
+            new = (across - was_across) ** 2 + LEVEL_EDGES * (down - was_down) ** 2
+            kept = across * was_across + down * was_down
+            whole = across**2 + down**2 + was_across**2 + was_down**2 + FLAT**2
+            texture[y, x + 1] = (new - KEPT_EDGES * kept) / whole
+    return texture
 
 
 @kernel
@@ -37,8 +136,7 @@ def bridge_gaps(evidence: Bytes, reach: int) -> None:
         middle[n] = ~closed[n]
     _dilate_upwards(negative, width, 2 * reach + 1)
     for n in range(len(pixels)):
-        gain = max(np.float32(~negative[n]) - np.float32(pixels[n]), np.float32(0))
-        pixels[n] += np.uint8(np.float32(BRIDGE_TRUST) * gain + np.float32(0.5))
+        pixels[n] = max(pixels[n], ~negative[n])
 
 
 @subkernel
@@ -54,55 +152,3 @@ def _dilate_upwards(pixels: Bytes, width: int, rows: int) -> None:
         for n in range(len(below)):
             pixels[n] = raised[n]
         covered += step
-
-
-@kernel
-def track_region(evidence: Bytes, luma: Bytes, outside: Bytes, is_open: Flags) -> Plane:
-    """f from the evidence, and from the grey levels of what it favours and of the rest.
-
-    `outside` is 0 within the contour and 1 elsewhere. A pixel that is not open is another's.
-    """
-    threshold = np.float32(max(THRESHOLD * _mean_within(evidence.ravel(), outside.ravel()), LOWEST_THRESHOLD))
-    one, slope = np.float32(1), np.float32(1 / DECISIVE_EVIDENCE)
-    region = np.empty(evidence.shape, np.float32)
-    f, strengths, greys, opens = region.ravel(), evidence.ravel(), luma.ravel(), is_open.ravel()
-    for n in range(len(f)):
-        measured = min(max((np.float32(strengths[n]) - threshold) * slope, np.float32(-2)), one)
-        f[n] = measured if opens[n] else np.float32(-1 - LIKENESS_WEIGHT)
-    likeness = _likeness(luma, region)
-    for n in range(len(f)):
-        f[n] += likeness[greys[n] // GREYS_PER_BIN]
-    for n in range(len(f)):
-        f[n] = min(max(f[n], -one), one)
-    return region
-
-
-@subkernel
-def _mean_within(evidence: Bytes, outside: Bytes) -> float:
-    total = area = 0
-    for n in range(len(evidence)):
-        total += evidence[n] * (outside[n] == 0)
-        area += outside[n] == 0
-    return total / area
-
-
-@subkernel
-def _likeness(luma: Bytes, region: Plane) -> Plane:
-    """For each bin of grey, how much commoner it is where the region is positive than elsewhere.
-
-    The ground's counts are scaled only halfway to the track's, so that a grey common to both leans outward.
-    """
-    bins = 256 // GREYS_PER_BIN
-    counts = np.zeros((2, bins), np.int32)
-    for y in range(luma.shape[0]):
-        for x in range(luma.shape[1]):
-            counts[np.uint8(region[y, x] > 0), luma[y, x] // GREYS_PER_BIN] += 1
-    area = 0
-    for grey in range(bins):
-        area += counts[1, grey]
-    balance = np.sqrt(area / max(luma.size - area, 1))
-    likeness = np.empty(bins, np.float32)
-    for grey in range(bins):
-        inside, outside = counts[1, grey], balance * counts[0, grey]
-        likeness[grey] = LIKENESS_WEIGHT * (inside - outside) / (inside + outside + 1)
-    return likeness

@@ -13,6 +13,9 @@ from tracker.level_set.settings import LevelSetSettings
 STEPS_PER_ROUND = 3
 """About as many as the curve needs to cross its band, which is then rebuilt."""
 
+AT_REST = 1
+"""A curve that crosses no more pixels than this in a round has arrived."""
+
 
 class Flow(ABC):
     """A way to move a curve under φ and f, which are planes of ψ's shape.
@@ -38,19 +41,45 @@ class Flow(ABC):
         for number in range(rounds):
             if number:
                 curve.reinitialise()
-            motion = np.empty(len(curve.band), np.float32)
-            measurement = self.measure(curve.band, edges, region)
-            for _ in range(STEPS_PER_ROUND):
-                gradient_term(curve.psi, curve.band, edges, self.inflation, self.smoothing, motion)
-                self.step(curve, motion, measurement)
+            self._round(curve.psi, curve.band, edges, region)
+
+    def approach(self, curve: Curve, edges: Plane, region: Plane, rounds: int) -> None:
+        """`evolve` only where f disagrees with the curve, until that moves it no further.
+
+        Most of a curve is soon in place, while its way up the gap between two legs is long.
+        """
+        for number in range(rounds):
+            if number:
+                curve.reinitialise()
+            restless = _misplaced(curve.psi, curve.band, region)
+            self._round(curve.psi, restless, edges, region)
+            if len(_misplaced(curve.psi, restless, region)) >= len(restless) - AT_REST:
+                return
+
+    def _round(self, psi: Plane, band: Pixels, edges: Plane, region: Plane) -> None:
+        motion, measurement = np.empty(len(band), np.float32), self.measure(band, edges, region)
+        for _ in range(STEPS_PER_ROUND):
+            gradient_term(psi, band, edges, self.inflation, self.smoothing, motion)
+            self.step(psi, band, motion, measurement)
 
     @abstractmethod
     def measure(self, band: Pixels, edges: Plane, region: Plane) -> Plane:
         """The region information, in the form in which `step` uses it."""
 
     @abstractmethod
-    def step(self, curve: Curve, motion: Plane, measurement: Plane) -> None:
+    def step(self, psi: Plane, band: Pixels, motion: Plane, measurement: Plane) -> None:
         """Advance ψ in the band, given each pixel's Δψ."""
+
+
+@kernel
+def _misplaced(psi: Plane, band: Pixels, region: Plane) -> Pixels:
+    """The pixels of the band that f puts on the other side of the curve."""
+    pixels, count = np.empty_like(band), 0
+    for i in range(len(band)):
+        y, x = band[i, 0], band[i, 1]
+        pixels[count, 0], pixels[count, 1] = y, x
+        count += (psi[y, x] > 0) != (region[y, x] > 0)
+    return pixels[:count]
 
 
 @kernel

@@ -1,60 +1,88 @@
 """Outline what a box holds, from the picture's colours and gradient alone."""
 
+import math
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
 from tracker.arrays import Flags, Floats, Plane
-from tracker.level_set.band import Curve
-from tracker.level_set.diffusion import EDGE_CONTRAST, edge_stopping
+from tracker.level_set.crop import Crop, window_round
 from tracker.level_set.particles import ParticleFilter
 from tracker.level_set.region import Histograms
 from tracker.level_set.settings import LevelSetSettings
+from tracker.level_set.travel import travel
 from tracker.picture import Picture
 
-AREA = 2500
-"""The most pixels that the box has on the copy on which the curve moves."""
-MARGIN = 0.2
-"""The surroundings, as a share of the box's size."""
-TURNS = 4
+LARGEST = 64
+"""A box's girth is the root of its area. The picture round one is reduced until that is no more than this."""
+MARGIN = 0.12
+"""The surroundings, in girths."""
+
+PRIOR = 0.5
+"""The weight of the prior in f, where the colours have 1."""
+LIKELY = 0.3
+"""The curve starts round the cells that are filled more often than this."""
+DOUBTS = 0.5, 0.5, 0.0
+"""For each estimate of the colours. The first ones take in ground, so they favour the outside."""
+ROUNDS = 2
+LEAST_LEFT = 0.1
+"""Of the start. With less, nothing in the box stood out, and the prior is the best guess."""
 
 _ACROSS = np.linspace(-1, 1, 12)
-ANY_SHAPE = np.clip(1.5 - np.hypot(_ACROSS[:, None], _ACROSS), 0.2, 0.8).astype(np.float32)
+ANY_SHAPE = np.clip(1.1 - 0.6 * np.hypot(_ACROSS[:, None], _ACROSS), 0.25, 0.7).astype(np.float32)
+"""The prior when there is none: the middle of a box is filled more often than its corners."""
 
 
 def outline_box(picture: Picture, box: Floats, prior: Plane | None = None, seed: int = 0) -> Flags:
-    """The pixels of what `box` (left, top, right, bottom) holds. `prior` is how often each cell is filled."""
+    """The pixels of what a box (left, top, right, bottom) holds, as a mask of the whole picture.
+
+    `prior` is a small grid over the box, of how often each cell is filled. The box may reach outside the
+    picture. The mask is empty only if all of it does.
+    """
     mask = np.zeros(picture.luma.shape, np.bool_)
-    corner, size = box[:2], np.maximum(box[2:] - box[:2], 1)
-    margin = MARGIN * np.sqrt(size.prod()) + 1
-    left, top = np.clip(corner - margin, 0, mask.shape[::-1]).astype(int) // 2
-    right, bottom = np.ceil(np.clip(corner + size + margin, 0, mask.shape[::-1]) / 2).astype(int)
-    if right <= left or bottom <= top:
+    if not mask[covered := _pixels_of(box, mask.shape)].size:
         return mask
-    window = slice(2 * top, 2 * bottom), slice(2 * left, 2 * right)
-    whole = 2 * np.array([right - left, bottom - top])
-    small = np.ceil(whole * min(np.sqrt(AREA / size.prod()), 1)).astype(int)
-    planes = picture.luma[window], *picture.chroma[:, top:bottom, left:right]
-    colours = np.array([cv2.resize(p, small, interpolation=cv2.INTER_AREA) for p in planes], np.float32)
-    colours[1:] *= 2
-    grid = ANY_SHAPE if prior is None else prior
-    cell = size / grid.shape[::-1] * small / whole
-    offset = (corner - (2 * left, 2 * top)) * small / whole + cell / 2 - 0.5
-    chance = cv2.warpAffine(grid, np.column_stack([np.diag(cell), offset]), small)
-    start = Curve.around(chance > 0.5 * chance.max())
-    curve = Curve.around(start.inside)
-    flow, histograms = ParticleFilter(LevelSetSettings(), 0, seed), Histograms(colours)
-    edges = edge_stopping(colours, EDGE_CONTRAST)
-    for _ in range(TURNS):
-        if len(curve.band):
-            region = np.clip(histograms.compare(curve.inside, 0) + 1.2 * (chance - 0.5), -1, 1)
-            flow.evolve(curve, edges, np.where(chance > 0, region, -1).astype(np.float32), rounds=2)
-            curve.reinitialise()
-    kept = curve if curve.inside.sum() > 0.3 * start.inside.sum() else start
-    mask[window] = cv2.resize(kept.psi, whole) > 0
-    if (
-        not mask.any()
-        and ((middle := (box[:2] + box[2:]) / 2) >= 0).all()
-        and (middle < mask.shape[::-1]).all()
-    ):
-        mask[int(middle[1]), int(middle[0])] = True
+    girth = math.sqrt(mask[covered].size)
+    crop = Crop(window_round(box.tolist(), MARGIN * girth + 1, mask.shape), LARGEST / girth)
+    mask[covered] = True
+    in_box = crop.take(mask.view(np.uint8)) > 0
+    chance = _spread(ANY_SHAPE if prior is None else prior, box, crop)
+
+    colours, start = crop.colours(picture), in_box & (chance > LIKELY)
+    histograms, inside = Histograms(colours), start
+    for doubt in DOUBTS:
+        region = np.clip(histograms.compare(inside, doubt) + PRIOR * (chance - 0.5), -1, 1)
+        region[~in_box] = -1
+        inside = region > 0
+    psi = travel(_filter(seed), start.view(np.uint8), colours[0], region, girth * crop.scale, ROUNDS)
+
+    # A box of a few pixels may be too small for either, and is then its own outline.
+    least = LEAST_LEFT * np.count_nonzero(start) / crop.scale**2
+    for levels in (psi, chance - LIKELY):
+        found = mask[crop.window] & (crop.enlarge(levels) > 0)
+        if np.count_nonzero(found) > least:
+            mask[crop.window] = found
+            break
     return mask
+
+
+def _pixels_of(box: Floats, shape: tuple[int, ...]) -> tuple[slice, slice]:
+    """The rows and columns that a box touches."""
+    left, top = np.floor(box[:2]).clip(0, shape[::-1]).astype(int)
+    right, bottom = np.maximum(np.ceil(box[2:]), np.floor(box[:2]) + 1).clip(0, shape[::-1]).astype(int)
+    return slice(top, bottom), slice(left, right)
+
+
+def _spread(grid: Plane, box: Floats, crop: Crop) -> Plane:
+    """Lay a grid over the box in the crop."""
+    rows, columns = crop.window
+    cell = np.maximum(box[2:] - box[:2], 1) / grid.shape[::-1] * crop.scale
+    offset = (box[:2] - (columns.start, rows.start)) * crop.scale + cell / 2 - 0.5
+    placing = np.column_stack([np.diag(cell), offset])
+    return np.asarray(cv2.warpAffine(grid, placing, crop.size, borderMode=cv2.BORDER_REPLICATE), np.float32)
+
+
+@lru_cache(maxsize=1)
+def _filter(seed: int) -> ParticleFilter:
+    return ParticleFilter(LevelSetSettings(), 0.0, seed)

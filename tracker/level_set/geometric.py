@@ -2,7 +2,7 @@
 
 from tracker.arrays import Plane
 from tracker.kernel import kernel
-from tracker.level_set.band import Curve, Pixels
+from tracker.level_set.band import Pixels
 from tracker.level_set.flow import Flow
 
 
@@ -12,8 +12,8 @@ class GeometricFlow(Flow):
     def measure(self, band: Pixels, edges: Plane, region: Plane) -> Plane:
         return region
 
-    def step(self, curve: Curve, motion: Plane, measurement: Plane) -> None:
-        _advance(curve.psi, curve.band, motion, measurement, self.attraction)
+    def step(self, psi: Plane, band: Pixels, motion: Plane, measurement: Plane) -> None:
+        _advance(psi, band, motion, measurement, self.attraction)
 
 
 @kernel

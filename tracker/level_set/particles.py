@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from tracker.arrays import Floats, Plane
 from tracker.kernel import kernel, subkernel
-from tracker.level_set.band import Curve, Pixels
+from tracker.level_set.band import Pixels
 from tracker.level_set.flow import Flow
 from tracker.level_set.settings import LevelSetSettings
 
@@ -59,8 +59,8 @@ class ParticleFilter(Flow):
     def measure(self, band: Pixels, edges: Plane, region: Plane) -> Plane:
         return _odds(band, edges, region, self.gain)
 
-    def step(self, curve: Curve, motion: Plane, measurement: Plane) -> None:
-        _filter(curve.psi, curve.band, motion, measurement, *self.draws)
+    def step(self, psi: Plane, band: Pixels, motion: Plane, measurement: Plane) -> None:
+        _filter(psi, band, motion, measurement, *self.draws)
 
 
 @kernel

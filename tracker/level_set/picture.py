@@ -10,6 +10,7 @@ import numpy as np
 
 from tracker.arrays import Bytes, Flags, Plane
 from tracker.level_set.band import Curve
+from tracker.level_set.crop import resized
 from tracker.level_set.diffusion import EDGE_CONTRAST, diffuse, edge_stopping, typical_difference
 from tracker.level_set.flow import Flow
 from tracker.level_set.methods import make_flow
@@ -61,8 +62,8 @@ def segment_picture(
     flow = make_flow(method, settings, settings.speed, seed)
     for curve in _evolution(image, start, flow, settings):
         if watch:
-            watch(_resample(curve.psi, size) > 0)
-    return _objects(_resample(curve.psi, size) > 0)
+            watch(resized(curve.psi, size) > 0)
+    return _objects(resized(curve.psi, size) > 0)
 
 
 class _Copy:
@@ -119,7 +120,7 @@ def _evolution(
         if searched > LARGEST_SEARCH:
             return
     for copy in copies:
-        curve = Curve(_resample(curve.psi, copy.size))
+        curve = Curve(resized(curve.psi, copy.size))
         yield from copy.settle(curve)
 
 
@@ -165,10 +166,6 @@ def _objects(mask: Flags) -> Segmentation:
         rings = trace(components[top : top + height, left : left + width] == component, (left, top))
         contours.append(Contour(label, tuple(sorted(rings, key=lambda ring: ring[:, 0].min()))))
     return Segmentation(renamed[np.asarray(components, np.int32)], tuple(contours))
-
-
-def _resample(psi: Plane, size: tuple[int, int]) -> Plane:
-    return np.asarray(cv2.resize(psi, size))
 
 
 def _check_start(start: Flags | Bytes, image: Bytes) -> None:

@@ -33,4 +33,4 @@ class LevelSetSettings(Options, frozen=True):
     reach: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.25
     """On video: how far an outline may move from its track's contour, as a share of the contour's size."""
     rounds: Annotated[int, msgspec.Meta(ge=1, le=100)] = 1
-    """On video: rounds of three steps in each frame. More are a little more exact, and slower."""
+    """On video: rounds of three steps in which a curve settles. More are a little more exact, and slower."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from tracker.arrays import Bytes, Flags, Plane, Ring
 from tracker.kernel import kernel
+from tracker.level_set.crop import Window, window_round
 
 SUBPIXEL_BITS = 4
 
@@ -15,13 +16,18 @@ SUBPIXEL_BITS = 4
 class Neighbourhood(NamedTuple):
     """The part of the picture that one track's outline can reach."""
 
-    window: tuple[slice, slice]
+    window: Window
     outside: Bytes
     """0 within the contour, and 1 elsewhere."""
     claim: Plane
     """Within the contour, its place from the back. Outside, less than 0, and −1 at the limit of its reach."""
+    feet: int
+    """The row of the window at which the contour ends."""
     height: int
-    """Of the contour."""
+    girth: float
+    """The root of the contour's area in the picture."""
+    margin: int
+    """Its reach, in pixels."""
 
 
 class Territory:
@@ -35,8 +41,7 @@ class Territory:
         vertices = contour.astype(np.float32)
         left, top, width, height = cv2.boundingRect(vertices)
         margin = math.ceil(reach * max(width, height))
-        rows = slice(max(top - margin, 0), max(top + height + margin, 0))
-        columns = slice(max(left - margin, 0), max(left + width + margin, 0))
+        rows, columns = window_round((left, top, left + width, top + height), margin, self._strongest.shape)
         outside = np.empty(self._strongest[rows, columns].shape, np.uint8)
         if not outside.size:
             return None
@@ -45,11 +50,12 @@ class Territory:
         unit = 1 << SUBPIXEL_BITS
         offset = -unit * columns.start - unit // 2, -unit * rows.start - unit // 2
         cv2.fillPoly(outside, [(vertices * unit).astype(np.int32)], 0, shift=SUBPIXEL_BITS, offset=offset)
-        if cv2.countNonZero(outside) == outside.size:
+        if not (area := outside.size - cv2.countNonZero(outside)):
             return None
         claim = np.asarray(cv2.distanceTransform(outside, cv2.DIST_L2, 3), np.float32)
         _stake(claim, place, margin, self._strongest, rows.start, columns.start)
-        return Neighbourhood((rows, columns), outside, claim, height)
+        feet = top + height - rows.start
+        return Neighbourhood((rows, columns), outside, claim, feet, height, math.sqrt(area), margin)
 
     def open_to(self, near: Neighbourhood) -> Flags:
         return near.claim >= self._strongest[near.window]

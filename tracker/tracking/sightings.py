@@ -95,7 +95,9 @@ class Outliner:
                 tuple(self._in_frame(part, shift) for part in cut[k]) if k in cut else (ring,)
                 for k, ring in enumerate(whole)
             ]
-        refined = self._refiner.refine(foreground.evidence, foreground.picture.luma, list(rings))
+        refined = self._refiner.refine(
+            foreground.picture, foreground.scene.luma, foreground.evidence, list(rings)
+        )
         return [tuple(self._in_frame(ring, shift) for ring in outline) for outline in refined]
 
     def _in_frame(self, points: Floats, shift: tuple[int, int]) -> Floats:

@@ -8,11 +8,11 @@ from scipy import stats
 from tests import naive_level_set as naive
 from tracker.level_set.band import HALF_WIDTH, Curve
 from tracker.level_set.diffusion import diffuse, edge_stopping
-from tracker.level_set.evidence import bridge_gaps, track_region
+from tracker.level_set.evidence import bridge_gaps, new_texture
 from tracker.level_set.flow import STEPS_PER_ROUND, gradient_term
 from tracker.level_set.geometric import GeometricFlow
-from tracker.level_set.leap import leap
 from tracker.level_set.particles import ParticleFilter, draw_noise
+from tracker.level_set.region import Histograms
 from tracker.level_set.settings import LevelSetSettings
 from tracker.level_set.territory import Territory
 from tracker.level_set.zero_level import zero_level
@@ -42,7 +42,7 @@ def radius_of(curve):
 def take_step(flow, curve, edges, region):
     motion = np.empty(len(curve.band), np.float32)
     gradient_term(curve.psi, curve.band, edges, flow.inflation, flow.smoothing, motion)
-    flow.step(curve, motion, flow.measure(curve.band, edges, region))
+    flow.step(curve.psi, curve.band, motion, flow.measure(curve.band, edges, region))
 
 
 @pytest.mark.parametrize("shape", [(1, 9, 11), (3, 9, 11), (1, 1, 5), (3, 4, 1)])
@@ -117,7 +117,7 @@ def test_three_look_ups_equal_the_filter_run_particle_by_particle(particles, noi
         for (y, x), change in zip(curve.band.tolist(), motion.tolist(), strict=True):
             measurement = flow.gain * float(region[y, x] * edges[y, x])
             expected[y, x] = naive.filter_particles(float(curve.psi[y, x]), change, measurement, draws)
-        flow.step(curve, motion, flow.measure(curve.band, edges, region))
+        flow.step(curve.psi, curve.band, motion, flow.measure(curve.band, edges, region))
         np.testing.assert_allclose(curve.psi, expected, atol=1e-5)
 
 
@@ -126,7 +126,7 @@ def test_bridging_matches_the_naive_one(reach):
     evidence = np.random.default_rng(0).integers(0, 256, (14, 17), np.uint8)
     expected = naive.bridge_gaps(evidence, reach)
     bridge_gaps(evidence, reach)
-    np.testing.assert_allclose(evidence, expected, atol=0.501)
+    np.testing.assert_array_equal(evidence, expected)
 
 
 @pytest.mark.parametrize("share", [0, 0.3, 0.7, 1])
@@ -150,17 +150,18 @@ def test_a_pixel_is_open_to_the_foremost_contour_over_it_or_else_to_the_nearest_
     assert [(row.min(), row.max()) for row in columns] == [(6, 19), (20, 38), (38, 60)]
 
 
-@pytest.mark.parametrize("strongest", [150, 256])
-def test_a_tracks_region_matches_the_naive_one(strongest):
-    evidence, luma = np.random.default_rng(0).integers(0, strongest, (2, 14, 17), np.uint8)
-    given = evidence, luma, (hills(1) > 0).astype(np.uint8), hills(2) > 0
-    np.testing.assert_allclose(track_region(*given), naive.track_region(*given), atol=1e-5)
+@pytest.mark.parametrize(("channels", "bins"), [(1, 20), (3, 10)])
+def test_histograms_match_the_naive_ones(channels, bins):
+    picture, inside = np.array([128 + 60 * hills(seed) for seed in range(channels)]), hills(0) + hills(7) > 0
+    expected = naive.compare_histograms(picture, inside, 0.5, bins)
+    np.testing.assert_allclose(Histograms(picture, bins).compare(inside, 0.5), expected, atol=1e-3)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_a_leap_matches_the_naive_one(seed):
-    inside, region = (hills(seed) > 0).astype(np.uint8), 3 * hills(seed + 10)
-    np.testing.assert_array_equal(leap(1 - inside, region) > 0, naive.leap(inside, region))
+def test_texture_counts_for_a_pixel_where_it_is_new_and_against_it_where_it_is_the_scenes():
+    scene, flat = 128 + 80 * hills(0), np.full((14, 17), 128, np.float32)
+    assert new_texture(0.6 * scene, scene).mean() < -0.5
+    assert new_texture(flat, scene).mean() > 0.4
+    assert not new_texture(0.6 * flat, flat).any()
 
 
 def test_the_draws_follow_the_gibbs_density():

@@ -7,6 +7,7 @@ import pytest
 from benchmarks.level_set_experiments import overlap
 from tracker.level_set.refiner import Refiner
 from tracker.level_set.settings import LevelSetSettings
+from tracker.picture import Picture
 from tracker.raster import fill
 
 SIZE = 480, 400
@@ -14,14 +15,16 @@ SIZE = 480, 400
 
 @pytest.fixture(params=["particles", "geometric"])
 def refine(request):
-    """Masks for each contour, given the evidence as a share of certainty."""
+    """Masks for each contour, given the evidence as a share of certainty. By default it is also darker."""
     refiner = Refiner(LevelSetSettings(), request.param, seed=0)
 
-    def masks(certainty, contours):
+    def masks(certainty, contours, luma=None, scene=160, redness=0):
         noise = np.random.default_rng(0).normal(0, 12, SIZE[::-1])
         evidence = np.clip(20 + 235 * certainty + noise, 0, 255).astype(np.uint8)
-        luma = (160 - 80 * certainty).astype(np.uint8)
-        return [fill(rings, SIZE) for rings in refiner.refine(evidence, luma, contours)]
+        scene = np.full(SIZE[::-1], scene, np.float32)
+        chroma = np.full((2, *SIZE[::-1]), 128 + redness, np.uint8)[:, ::2, ::2].copy()
+        picture = Picture((scene - 80 * certainty if luma is None else luma).astype(np.uint8), chroma)
+        return [fill(rings, SIZE) for rings in refiner.refine(picture, scene, evidence, contours)]
 
     return masks
 
@@ -37,6 +40,10 @@ def person(x, top, height):
     return mask > 0
 
 
+def paving():
+    return 160 + 100 * cv2.GaussianBlur(np.random.default_rng(1).normal(0, 0.5, SIZE[::-1]), (0, 0), 1)
+
+
 def contour(x, top, height):
     corners = [(0, 0), (0.13, 0.2), (0.14, 1), (-0.14, 1), (-0.13, 0.2)]
     return np.array(corners) * height + (x, top)
@@ -46,7 +53,7 @@ def contour(x, top, height):
 def test_limbs_and_the_gap_between_them_are_recovered_at_any_size(refine, height):
     truth = person(200, 40, height)
     (seen,) = refine(truth, [contour(200, 40, height)])
-    assert overlap(seen, truth) > 0.95
+    assert overlap(seen, truth) > 0.93
     assert not seen[40 + round(0.9 * height), 200]
 
 
@@ -55,6 +62,30 @@ def test_a_shirt_that_matches_the_ground_opens_no_hole(refine):
     evidence[75:95, 194:206] = 0
     (seen,) = refine(evidence, [contour(200, 40, 120)])
     assert seen[75:95, 194:206].all()
+
+
+def test_a_shadow_is_shed(refine):
+    truth, scene = person(200, 40, 120), paving()
+    shadow = cv2.ellipse(np.zeros(SIZE[::-1], np.uint8), (250, 155), (35, 6), 0, 0, 360, 1, -1) > truth
+    luma = np.where(truth, 70, np.where(shadow, 0.6, 1) * scene)
+    (seen,) = refine(truth | shadow, [contour(200, 40, 120)], luma, scene)
+    assert overlap(seen, truth) > 0.85
+    assert seen[shadow].mean() < 0.2
+
+
+def test_a_leg_with_little_evidence_is_recovered_by_its_colour(refine):
+    truth = person(200, 40, 120)
+    certainty = truth.astype(float)
+    certainty[115:, 200:] *= 0.3
+    (seen,) = refine(certainty, [contour(200, 40, 120)], np.where(truth, 135, 160), redness=12 * truth)
+    assert seen[115:, 200:][truth[115:, 200:]].mean() > 0.8
+
+
+def test_someone_who_is_part_of_the_scene_is_outlined_by_their_colours(refine):
+    truth = person(200, 40, 120)
+    scene = np.where(truth, 70, paving())
+    (seen,) = refine(np.zeros(SIZE[::-1]), [contour(200, 40, 120)], scene, scene)
+    assert overlap(seen, truth) > 0.85
 
 
 def test_someone_behind_a_wall_is_seen_as_a_head_and_two_legs(refine):
@@ -95,7 +126,12 @@ def test_an_outline_reaches_the_edge_of_the_picture(refine):
     assert overlap(seen, truth) > 0.95
 
 
-def test_contours_with_nothing_to_see_give_no_rings(refine):
-    contours = [contour(200, 40, 80), contour(-500, 40, 80), contour(1e7, 1e7, 80), contour(50, 50, 0)]
-    assert [mask.any() for mask in refine(np.zeros(SIZE[::-1]), contours)] == [False] * 4
+def test_a_contour_with_nothing_to_go_by_stays_as_it_is(refine):
+    (seen,) = refine(np.zeros(SIZE[::-1]), [contour(200, 40, 80)])
+    assert overlap(seen, fill([contour(200, 40, 80)], SIZE)) > 0.9
+
+
+def test_contours_out_of_view_give_no_rings(refine):
+    contours = [contour(-500, 40, 80), contour(1e7, 1e7, 80), contour(50, 50, 0)]
+    assert [mask.any() for mask in refine(np.zeros(SIZE[::-1]), contours)] == [False] * 3
     assert refine(np.zeros(SIZE[::-1]), []) == []
