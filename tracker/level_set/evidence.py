@@ -8,11 +8,11 @@ import numpy as np
 from tracker.arrays import Bytes, Plane
 from tracker.kernel import kernel, subkernel
 
-TALLEST_GAP = 0.2
+TALLEST_GAP = 0.25
 """The tallest stretch of weak evidence that is bridged. Lengths are shares of the contour's height."""
 GRAIN = 0.06
 """The stretch over which the picture's texture is compared with the scene's."""
-SHADOW_LENGTH = 0.6
+SHADOW_LENGTH = 0.4
 LEGS = 0.3
 """The lowest part of a contour, toward which shadows and reflections grow likelier."""
 
@@ -27,17 +27,17 @@ LEVEL_EDGES, KEPT_EDGES = np.float32(0.5), np.float32(2.5)
 class Weights(NamedTuple):
     """The log odds that each cue adds at its fullest."""
 
-    base: np.float32 = np.float32(-3.2)
-    strength: np.float32 = np.float32(-5)
+    base: np.float32 = np.float32(-3)
+    strength: np.float32 = np.float32(-5.5)
     """The mean evidence within the contour. A faint person needs less than one who stands out."""
-    evidence: np.float32 = np.float32(1.5)
+    evidence: np.float32 = np.float32(2)
     beside: np.float32 = np.float32(2)
     """The strongest evidence next to the pixel, since a rim is half ground."""
-    bridge: np.float32 = np.float32(4.5)
-    contrast: np.float32 = np.float32(5)
+    bridge: np.float32 = np.float32(4)
+    contrast: np.float32 = np.float32(4.5)
     """The change of luma. Evidence saturates, and spreads as far as the codec smears the colours."""
-    texture: np.float32 = np.float32(2.5)
-    shadow: np.float32 = np.float32(-3)
+    texture: np.float32 = np.float32(3)
+    shadow: np.float32 = np.float32(-3.5)
     """Evidence that runs sideways along the ground."""
 
 

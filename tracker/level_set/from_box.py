@@ -28,6 +28,8 @@ DOUBTS = 0.5, 0.5, 0.0
 ROUNDS = 2
 LEAST_LEFT = 0.1
 """Of the start. With less, nothing in the box stood out, and the prior is the best guess."""
+SPECK = 0.03
+"""A part with less than this share of the whole is clutter."""
 
 _ACROSS = np.linspace(-1, 1, 12)
 ANY_SHAPE = np.clip(1.1 - 0.6 * np.hypot(_ACROSS[:, None], _ACROSS), 0.25, 0.7).astype(np.float32)
@@ -41,11 +43,11 @@ def outline_box(picture: Picture, box: Floats, prior: Plane | None = None, seed:
     picture. The mask is empty only if all of it does.
     """
     mask = np.zeros(picture.luma.shape, np.bool_)
-    if not mask[covered := _pixels_of(box, mask.shape)].size:
+    left, top, right, bottom = touched = _touched(box, mask.shape)
+    if not (girth := math.sqrt((right - left) * (bottom - top))):
         return mask
-    girth = math.sqrt(mask[covered].size)
-    crop = Crop(window_round(box.tolist(), MARGIN * girth + 1, mask.shape), LARGEST / girth)
-    mask[covered] = True
+    crop = Crop(window_round(touched, MARGIN * girth + 1, mask.shape), LARGEST / girth)
+    mask[top:bottom, left:right] = True
     in_box = crop.take(mask.view(np.uint8)) > 0
     chance = _spread(ANY_SHAPE if prior is None else prior, box, crop)
 
@@ -56,6 +58,7 @@ def outline_box(picture: Picture, box: Floats, prior: Plane | None = None, seed:
         region[~in_box] = -1
         inside = region > 0
     psi = travel(_filter(seed), start.view(np.uint8), colours[0], region, girth * crop.scale, ROUNDS)
+    psi[_specks(psi > 0)] = -1
 
     # A box of a few pixels may be too small for either, and is then its own outline.
     least = LEAST_LEFT * np.count_nonzero(start) / crop.scale**2
@@ -67,11 +70,17 @@ def outline_box(picture: Picture, box: Floats, prior: Plane | None = None, seed:
     return mask
 
 
-def _pixels_of(box: Floats, shape: tuple[int, ...]) -> tuple[slice, slice]:
-    """The rows and columns that a box touches."""
-    left, top = np.floor(box[:2]).clip(0, shape[::-1]).astype(int)
-    right, bottom = np.maximum(np.ceil(box[2:]), np.floor(box[:2]) + 1).clip(0, shape[::-1]).astype(int)
-    return slice(top, bottom), slice(left, right)
+def _touched(box: Floats, shape: tuple[int, ...]) -> list[int]:
+    """The box round the pixels of the picture that a box touches."""
+    first = np.floor(box[:2])
+    corners = np.array([first, np.maximum(np.ceil(box[2:]), first + 1)])
+    return [int(end) for end in corners.clip(0, shape[::-1]).flat]
+
+
+def _specks(mask: Flags) -> Flags:
+    _, labels = cv2.connectedComponents(mask.view(np.uint8))
+    parts = np.asarray(labels, np.intp)
+    return mask & (np.bincount(parts.ravel()) < SPECK * np.count_nonzero(mask))[parts]
 
 
 def _spread(grid: Plane, box: Floats, crop: Crop) -> Plane:

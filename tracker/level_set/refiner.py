@@ -34,7 +34,7 @@ FAR = -3.0
 """For each girth beyond a contour."""
 COLOURS = 3.5
 """A colour that only the track has."""
-DECISIVE = 1.5
+DECISIVE = 1.0
 """At these log odds, f is ±1."""
 
 COLOUR_BINS = 10
