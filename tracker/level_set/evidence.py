@@ -18,6 +18,9 @@ LEGS = 0.3
 
 HALF_CONTRAST = np.float32(20)
 """A change of so many grey levels counts half."""
+HUE_CONTRAST = np.float32(0.8)
+"""What a change of colour alone counts, where it is certain for all of a pixel's neighbours."""
+NEIGHBOURS = np.ones((3, 3), np.uint8)
 FLAT = np.float32(7)
 """Differences of fewer grey levels across a pixel are noise, not texture."""
 LEVEL_EDGES, KEPT_EDGES = np.float32(0.5), np.float32(2.5)
@@ -27,8 +30,8 @@ LEVEL_EDGES, KEPT_EDGES = np.float32(0.5), np.float32(2.5)
 class Weights(NamedTuple):
     """The log odds that each cue adds at its fullest."""
 
-    base: np.float32 = np.float32(-3)
-    strength: np.float32 = np.float32(-5.5)
+    base: np.float32 = np.float32(-2)
+    strength: np.float32 = np.float32(-7)
     """The mean evidence within the contour. A faint person needs less than one who stands out."""
     evidence: np.float32 = np.float32(2)
     beside: np.float32 = np.float32(2)
@@ -56,7 +59,8 @@ def against_scene(
     grain, length = 2 * int(GRAIN * height / 2) + 3, 2 * int(SHADOW_LENGTH * height / 2) + 1
     cues = _Cues(
         evidence,
-        np.asarray(cv2.dilate(evidence, np.ones((3, 3), np.uint8))),
+        np.asarray(cv2.dilate(evidence, NEIGHBOURS)),
+        np.asarray(cv2.erode(evidence, NEIGHBOURS)),
         bridged,
         np.asarray(cv2.blur(evidence, (length, 1))),
         np.asarray(cv2.blur(new_texture(luma, scene), (grain, grain))),
@@ -67,7 +71,8 @@ def against_scene(
 
 class _Cues(NamedTuple):
     evidence: Bytes
-    beside: Bytes
+    strongest: Bytes
+    weakest: Bytes
     bridged: Bytes
     sideways: Bytes
     texture: Plane
@@ -84,10 +89,11 @@ def _weigh(cues: _Cues, weights: Weights, strength: float, knees: float, legs: f
             evidence, change = unit * cues.evidence[y, x], abs(cues.change[y, x])
             # Only the evidence knows what is excluded, and what a change of light explains.
             contrast = min(change / (change + HALF_CONTRAST), evidence + evidence)
+            contrast = max(contrast, HUE_CONTRAST * (unit * cues.weakest[y, x]) ** 2)
             odds[y, x] = (
                 base
                 + weights.evidence * evidence
-                + weights.beside * unit * cues.beside[y, x]
+                + weights.beside * unit * cues.strongest[y, x]
                 + weights.bridge * (unit * cues.bridged[y, x] - evidence)
                 + weights.contrast * contrast
                 + weights.texture * cues.texture[y, x]

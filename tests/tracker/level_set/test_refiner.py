@@ -81,6 +81,18 @@ def test_a_leg_with_little_evidence_is_recovered_by_its_colour(refine):
     assert seen[115:, 200:][truth[115:, 200:]].mean() > 0.8
 
 
+def test_someone_who_differs_from_the_ground_in_hue_alone_is_outlined(refine):
+    truth = person(200, 40, 120)
+    (seen,) = refine(truth, [contour(200, 40, 120)], np.full(SIZE[::-1], 160), redness=40 * truth)
+    assert overlap(seen, truth) > 0.8
+
+
+def test_someone_faint_is_outlined(refine):
+    truth = person(200, 40, 120)
+    (seen,) = refine(0.55 * truth, [contour(200, 40, 120)], 160 - 14 * truth)
+    assert overlap(seen, truth) > 0.8
+
+
 def test_someone_who_is_part_of_the_scene_is_outlined_by_their_colours(refine):
     truth = person(200, 40, 120)
     scene = np.where(truth, 70, paving())
