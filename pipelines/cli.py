@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from io import TextIOWrapper
+from keyword import iskeyword
 from typing import Any, cast
 
 import click
@@ -15,7 +16,7 @@ from pipelines.runtime.addresses import without_passwords
 from pipelines.runtime.signals import interruptible
 from pipelines.runtime.startup import tune_process
 
-COMMANDS = ("track", "demo", "live", "segment", "batch", "export", "report", "render", "review")
+COMMANDS = ("track", "demo", "live", "segment", "batch", "export", "import", "report", "render", "review")
 
 _ARGUMENTS = "pipelines.arguments"
 
@@ -29,7 +30,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        return cast(click.Command, getattr(import_module(f"pipelines.commands.{cmd_name}"), cmd_name))
+        name = f"{cmd_name}_" if iskeyword(cmd_name) else cmd_name
+        return cast(click.Command, getattr(import_module(f"pipelines.commands.{name}"), name))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta[_ARGUMENTS] = tuple(args)

@@ -1,5 +1,6 @@
 """`snaketrack export`: saved tracks, in the formats of other tools."""
 
+import math
 from importlib import import_module
 from pathlib import Path
 
@@ -40,6 +41,14 @@ FRAME = click.IntRange(min=0)
     show_default=True,
     help="cvat: the least mean IoU of interpolated shapes with their outlines. More takes more keyframes.",
 )
+@click.option(
+    "--val",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    metavar="SHARE",
+    help="coco, yolo: hold out this share of the frames, the last ones, for validation in val/.",
+)
+@click.option("--add", is_flag=True, help="coco, yolo: add to the data set that is there, or begin one.")
 @source_option
 @settings_options
 @overwrite_option
@@ -55,6 +64,8 @@ def export(
     stride: int,
     images: bool | None,
     mean_iou: float,
+    val: float,
+    add: bool,
     moved_to: tuple[Path, ...],
     configs: tuple[str, ...],
     overrides: tuple[str, ...],
@@ -82,13 +93,19 @@ def export(
         raise Misuse(f"--last {last} comes before --first {first}")
     if images and format_name not in ("coco", "cvat", "yolo"):
         raise Misuse(f"--images goes with coco, cvat and yolo: {format_name} has none")
+    if (val or add) and format_name not in ("coco", "yolo"):
+        raise Misuse(f"--val and --add go with coco and yolo: {format_name} is no training set")
+    if math.isnan(val):
+        raise Misuse("--val takes a share, such as 0.2")
     if (configs or overrides) and format_name not in ("csv", "pedpy"):
         raise Misuse(f"--config and --set give the ground to csv and pedpy: {format_name} has no metres")
     if format_name == "pedpy":  # it has no labels, and takes every path for a pedestrian's
         only = only or (DEFAULT_LABEL,)
     run, given = open_run(folder), Given(configs, overrides)
     frames = pick_frames(run, first, last, stride)
-    selection = Selection(run, frames, checked_label(label), images, moved_to, mean_iou, quiet, only, given)
+    selection = Selection(
+        run, frames, checked_label(label), images, moved_to, mean_iou, quiet, only, given, val, add
+    )
     exporter = import_module(f"pipelines.formats.exports.{format_name}")
     with destination_at(output, format_name, exporter.files(selection), selection, overwrite) as destination:
         exporter.write(selection, destination)

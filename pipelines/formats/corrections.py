@@ -133,7 +133,7 @@ class Step(msgspec.Struct, frozen=True, tag_field="action", tag="step", omit_def
     name: str = ""
     """What the user did, such as "import"."""
     source: str = ""
-    """Of an import, the export that it came back from."""
+    """Of an import, the name of its receipt."""
 
 
 Correction: TypeAlias = Edit | Step

@@ -63,12 +63,8 @@ class History:
             draft.write_bytes(after._content)
         return after
 
-    @property
-    def mark(self) -> str:
-        """The same only for the same corrections, made and undone."""
-        return self.mark_of(self.done) + self.mark_of(self.undone)
-
     def mark_of(self, corrections: Sequence[Correction]) -> str:
+        """The same only for the same corrections."""
         return hashlib.sha256(b"".join(self._line(one).digest for one in corrections)).hexdigest()[:16]
 
     def shares(self, other: "History") -> int:

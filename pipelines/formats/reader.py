@@ -102,8 +102,14 @@ class Run:
     @property
     def state(self) -> str:
         """Names the run and its corrections, as of the last change or `catch_up`."""
-        marks = [history.mark for history in (self._history, *self._inner_histories)]
-        return hashlib.sha256(ascii([self.identity, marks]).encode()).hexdigest()[:32]
+        marks = self.identity, self.mark, self._history.mark_of(self.undone)
+        return hashlib.sha256(ascii(marks).encode()).hexdigest()[:32]
+
+    @property
+    def mark(self) -> str:
+        """The same only while the same corrections are applied, even in a copy of the folder."""
+        histories = self._history, *self._inner_histories
+        return " ".join(history.mark_of(history.done) for history in histories if history.done)
 
     @cached_property
     def times(self) -> Floats:

@@ -267,6 +267,11 @@ COMMANDS = {
     "render elsewhere": ("render", "run", "-o", "out/film.mp4"),
     "segment": ("segment", "dot.png", "-o", "out"),
     **{kind: ("export", "run", "--format", kind, "-o", "out") for kind in ("masks", "coco", "cvat", "yolo")},
+    **{
+        f"add to {kind}": ("export", "run", "--format", kind, "-o", "out", "--add", "--val", 0.5)
+        for kind in ("coco", "yolo")
+    },
+    "import": ("import", "out", "edited.xml"),
     **{f"{kind} file": ("export", "run", "--format", kind, "-o", "out/people.json") for kind in FORMATS},
     "pedpy file": (
         "export",
@@ -284,6 +289,7 @@ LIKELY_NAMES = [
     *layout.WRITERS,
     *("000001.png", "000002.png", "000003.png", "20260314.png", "ids.csv", "data.yaml", "film.mp4"),
     *("images/000001.jpg", "images/000007.jpg", "labels/000001.txt", "labels/000007.txt", "labels.json"),
+    *("val/annotations.json", "val/images/000002.jpg", "val/labels/000002.txt"),
     *("annotations.json", "annotations.xml", "people.json", "people.ids.csv", "people.images/000009.jpg"),
     *("summary.csv", ".drafts/letter", ".lock", "live.lock", "a.mp4/visits.csv", "a.mp4/annotated.mp4"),
     *("dot.json", "dot.labels.png", "dot.evolution.mp4", "earlier-reports/1/report.html"),
@@ -300,11 +306,13 @@ def test_no_command_harms_a_foreign_file(run, archive, name, monkeypatch):
     """Foreign files arrive before and between the commands, beside our files and in their place."""
     monkeypatch.setattr("pipelines.live.session.warm_up", lambda *_: None)
     cv2.imwrite("dot.png", next(numbered(1, (16, 16))))
+    snaketrack("export", run, "--format", "cvat", "-o", "task.xml")
+    Path("edited.xml").write_text(Path("task.xml").read_text().replace('label="person"', 'label="staff"'))
     chance, succeeded = random.Random(name), 0
     quick = [other for other in COMMANDS if other not in ("live", "segment")]
     for count in 0, 4, 12:
         mine = {}
-        if name.startswith(("report", "render")):
+        if name.startswith(("report", "render", "import")):
             write_run(Path("out"), FRAMES, sources=(Source.of(Path("a.mp4")),))
         for step, command in enumerate([name, name, chance.choice(quick), name]):
             holds_run = Path("out/run.json").exists()
@@ -312,7 +320,7 @@ def test_no_command_harms_a_foreign_file(run, archive, name, monkeypatch):
                 f"out/{n}" for n in chance.sample(LIKELY_NAMES, count) if not (holds_run and n in layout.CORE)
             ]
             mine |= plant(*(n for n in names if not (Path(n).is_dir() or Path(n).parent.is_file())))
-            overwrite = ["--overwrite"] * (step > 0 and command != "live")
+            overwrite = ["--overwrite"] * (step > 0 and command not in ("live", "import"))
             said = snaketrack(*COMMANDS[command], *overwrite, status=None)
             assert is_intact(mine), (command, said)
             assert not list(Path().rglob(".snaketrack-*.drafts"))

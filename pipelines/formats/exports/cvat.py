@@ -17,10 +17,13 @@ from xml.sax.saxutils import escape, quoteattr
 import click
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
+from pipelines.errors import Failure
 from pipelines.formats.exports.destination import Destination, Files
 from pipelines.formats.exports.images import rows_with_images
 from pipelines.formats.exports.keyframes import LONGEST_SPAN, Keyframer, area, iou
+from pipelines.formats.exports.receipts import ROW, Scope, rows_of, save_receipt
 from pipelines.formats.exports.selection import Selection
 from pipelines.formats.exports.shapes import join_rings, signed_area
 from pipelines.formats.rows import Row
@@ -31,7 +34,10 @@ from tracker.raster import runs
 
 ID_ATTRIBUTE = "snaketrack_id"
 """CVAT numbers the tracks anew, so ours travels in an attribute."""
+EXPORT_ATTRIBUTE = "snaketrack_export"
+"""Tells `import` which export a file was made from."""
 
+_ATTRIBUTES = ID_ATTRIBUTE, EXPORT_ATTRIBUTE
 _SLACKS = (0.015, 0.007)
 """How far a polygon may stray from its outline, in square roots of its area. The first to fit is used."""
 _FIT = 0.97
@@ -51,60 +57,77 @@ class _Shape:
 
 def files(selection: Selection) -> Files:
     images = _image_names(selection) if _needs_images(selection) else ()
-    return Files("annotations.xml", ["labels.json", *(f"images/{name}" for name in images)])
+    return Files("annotations.xml", ["labels.json", *images])
 
 
 def write(selection: Selection, destination: Destination) -> None:
     if not (selection.quiet or is_compiled(iou)):
-        click.echo("Compiling the keyframe search, the first time only: about 15 seconds.", err=True)
-    if selection.images is None and selection.run.manifest.live:
+        click.echo("Compiling the keyframe search, the first time only: a few seconds.", err=True)
+    if selection.images is None and not selection.has_footage:
         selection.notes.append(
             "A live run's clean pictures weren't kept: the frames are those of its videos."
         )
     if with_images := _needs_images(selection):
-        frames = task = range(len(selection.frames))
         selection.notes.append(f"Make the CVAT task from the pictures in {destination.prefix}images.")
-    else:
-        frames, task = selection.frames, range(selection.run.frame_count)
     with destination.open("labels.json") as file:
         json.dump([_label_definition(label) for label in selection.classes], file, indent=2)
-    names = _image_names(selection) if with_images else None
+    scope, names = Scope.of(selection, with_images), _image_names(selection) if with_images else None
     with rows_with_images(selection, destination, names) as rows, destination.open() as file:
-        file.write(_header(selection, task))
-        _write_tracks(file, selection, rows, frames, task)
-        file.write("</annotations>\n")
+        stood_for = write_annotations(file, selection, scope, rows)
+    try:
+        with destination.path().open("rb") as annotations:
+            save_receipt(selection.run, scope.export, scope, stood_for, annotations)
+    except Failure as failure:
+        selection.notes.append(f"The run keeps no record of this export for import: {failure.message}.")
+
+
+def write_annotations(
+    file: TextIO, selection: Selection, scope: Scope, rows: Iterator[Row]
+) -> NDArray[np.void]:
+    """Returns the run's rows that its tracks stand for, as a receipt has them."""
+    file.write(_header(selection, scope))
+    written = _write_tracks(file, selection, rows, scope)
+    file.write("</annotations>\n")
+    boxes = selection.run.boxes()
+    boxes = boxes[slice(*np.searchsorted(boxes.frame, [selection.frames.start, selection.frames.stop]))]
+    places = boxes.by_track()
+    return np.concatenate(
+        [np.empty(0, ROW), *(rows_of(boxes[places[id]], n) for n, id in enumerate(written))]
+    )
 
 
 def _needs_images(selection: Selection) -> bool:
     if selection.images is not None:
         return selection.images
-    return not selection.run.manifest.live and not selection.is_whole_video
+    return selection.has_footage and not selection.is_whole_video
 
 
 def _image_names(selection: Selection) -> Iterator[str]:
-    return (f"frame_{place:06d}.jpg" for place in range(len(selection.frames)))
+    return (f"images/frame_{place:06d}.jpg" for place in range(len(selection.frames)))
 
 
-def _write_tracks(
-    file: TextIO, selection: Selection, rows: Iterator[Row], frames: range, task: range
-) -> None:
+def _write_tracks(file: TextIO, selection: Selection, rows: Iterator[Row], scope: Scope) -> list[int]:
     """The rows come frame by frame and the file goes track by track, so each track is kept until it ends."""
+    frames = range(scope.length) if scope.is_pictures else selection.frames
+    written: list[int] = []
     leavers = selection.boxes.leavers()
     open_tracks: dict[int, _TrackWriter] = {}
 
     def add(shapes: dict[int, _Shape], leaving: list[int]) -> None:
         for track, shape in shapes.items():
             if track not in open_tracks:
-                open_tracks[track] = _TrackWriter(track, selection, frames.step, task)
+                open_tracks[track] = _TrackWriter(track, selection, frames.step, scope)
             open_tracks[track].add(shape)
         for track in leaving:
             if track in open_tracks:
                 open_tracks.pop(track).finish(file)
+                written.append(track)
 
     # Keyframes are chosen once in a longest span. The shapes of the next are made meanwhile.
     with Worker("keyframes", backlog=LONGEST_SPAN) as worker:
         for frame, row in zip(frames, rows, strict=True):
             worker.do(partial(add, _shapes(row, frame, selection.size), leavers.get(row.frame, [])))
+    return written
 
 
 def _shapes(row: Row, frame: int, size: tuple[int, int]) -> dict[int, _Shape]:
@@ -118,8 +141,13 @@ def _shapes(row: Row, frame: int, size: tuple[int, int]) -> dict[int, _Shape]:
 
 
 class _TrackWriter:
-    def __init__(self, track: int, selection: Selection, stride: int, task: range) -> None:
-        self._track, self._label, self._stride, self._task = track, selection.label_of(track), stride, task
+    def __init__(self, track: int, selection: Selection, stride: int, scope: Scope) -> None:
+        self._track, self._label, self._stride = track, selection.label_of(track), stride
+        self._task = range(scope.length)
+        values = {ID_ATTRIBUTE: track, EXPORT_ATTRIBUTE: scope.export}
+        self._attributes = "".join(
+            f'<attribute name="{name}">{value}</attribute>' for name, value in values.items()
+        )
         self._keyframer = Keyframer(selection.size, selection.mean_iou)
         self._waiting: list[_Shape] = []
         """Shapes in unbroken sequence, from the latest keyframe on. None is written yet."""
@@ -161,7 +189,7 @@ class _TrackWriter:
         self._text.write(
             f'    <polygon frame="{frame}" keyframe="{keyframe:d}" outside="{outside:d}" '
             f'occluded="{shape.occluded:d}" z_order="{shape.z_order}" points="{points}">'
-            f'<attribute name="{ID_ATTRIBUTE}">{self._track}</attribute></polygon>\n'
+            f"{self._attributes}</polygon>\n"
         )
 
 
@@ -197,31 +225,33 @@ def _name(label: str) -> str:
 
 def _label_definition(label: str) -> dict[str, object]:
     """A label as the Raw tab of CVAT's label editor takes it."""
-    attribute = {
-        "name": ID_ATTRIBUTE,
-        "mutable": False,
-        "input_type": "text",
-        "default_value": "",
-        "values": [""],
+    text = {"mutable": False, "input_type": "text", "default_value": "", "values": [""]}
+    return {
+        "name": _name(label),
+        "type": "any",
+        "attributes": [{"name": name, **text} for name in _ATTRIBUTES],
     }
-    return {"name": _name(label), "type": "any", "attributes": [attribute]}
 
 
-def _header(selection: Selection, task: range) -> str:
+def _header(selection: Selection, scope: Scope) -> str:
     width, height = selection.size
+    attributes = "".join(
+        f"""
+            <attribute>
+              <name>{name}</name>
+              <mutable>False</mutable>
+              <input_type>text</input_type>
+              <default_value></default_value>
+              <values></values>
+            </attribute>"""
+        for name in _ATTRIBUTES
+    )
     labels = "".join(
         f"""
         <label>
           <name>{escape(_name(label))}</name>
           <type>any</type>
-          <attributes>
-            <attribute>
-              <name>{ID_ATTRIBUTE}</name>
-              <mutable>False</mutable>
-              <input_type>text</input_type>
-              <default_value></default_value>
-              <values></values>
-            </attribute>
+          <attributes>{attributes}
           </attributes>
         </label>"""
         for label in selection.classes
@@ -231,10 +261,11 @@ def _header(selection: Selection, task: range) -> str:
   <version>1.1</version>
   <meta>
     <task>
-      <size>{len(task)}</size>
+      <size>{scope.length}</size>
+      <name>{scope.export}</name>
       <mode>interpolation</mode>
       <start_frame>0</start_frame>
-      <stop_frame>{task[-1]}</stop_frame>
+      <stop_frame>{scope.length - 1}</stop_frame>
       <original_size><width>{width}</width><height>{height}</height></original_size>
       <labels>{labels}
       </labels>

@@ -1,15 +1,17 @@
 """Where an export goes. It is written aside and moved in when whole, so one that fails changes nothing."""
 
+import glob
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
 from pipelines.errors import Failure
 from pipelines.formats.exports.selection import Selection
+from pipelines.formats.exports.training_set import VAL
 from pipelines.formats.layout import writing
-from pipelines.formats.ownership import Claim
+from pipelines.formats.ownership import Claim, Record, holding
 
 
 @dataclass(frozen=True)
@@ -21,23 +23,39 @@ class Files:
     others: Sequence[str] = ()
     is_single: bool = False
     """Any path is taken as a name for the chief file, whatever its suffix."""
+    source: str = ""
+    """Of a training set: what tells this run's files from those of others in it."""
+    yielding: str | None = None
+    """A file of a training set that is added to. If the user has written or edited it, it is only read."""
 
 
+@dataclass(frozen=True)
 class Destination:
     """Drafts of an export's files. Beside a file `people.json`, `images/` becomes `people.images/`."""
 
-    def __init__(self, drafts: Path, main: str | None, prefix: str) -> None:
-        self._drafts, self._main, self.prefix = drafts, main, prefix
+    claim: Claim
+    main: str | None
+    prefix: str
+    joined: Sequence[str] | None = None
+    """If the export adds to a training set, the files that other runs have in it."""
 
     def path(self, name: str | None = None) -> Path:
         """Where to write the file `name`, or the chief file."""
-        path = self._drafts / (self.prefix + name if name else str(self._main))
-        if path.parent != self._drafts:
-            path.parent.mkdir(exist_ok=True)
+        path = self.claim.drafts / self._named(name)
+        if path.parent != self.claim.drafts:
+            path.parent.mkdir(parents=True, exist_ok=True)
         return path
+
+    def earlier(self, name: str | None = None) -> Path | None:
+        """That file of the training set that is being added to, if it has one."""
+        path = self.claim.folder / self._named(name)
+        return path if self.joined is not None and path.is_file() else None
 
     def open(self, name: str | None = None) -> TextIO:
         return self.path(name).open("w", encoding="utf-8", newline="\n")
+
+    def _named(self, name: str | None) -> str:
+        return self.prefix + name if name else str(self.main)
 
 
 @contextmanager
@@ -57,7 +75,35 @@ def destination_at(
     run = selection.run
     inputs = [*run.manifest.sources_among(run.folder, list(places)), *selection.moved_to]
     work = f"export {main if is_file else f'{format_name}/'}"
-    with writing(path), Claim(folder, work, names, overwrite=overwrite, inputs=inputs) as claim:
-        yield Destination(claim.drafts, main, prefix)
+    with writing(path), ExitStack() as held:
+        others: list[str] = []
+        if files.source:  # each run's files are a work of their own, and one run at a time may change the set
+            held.enter_context(holding(folder, work))
+            record, of_any, work = Record(folder), f"{work} of ", f"{work} of {files.source}"
+            works = {name: record.work_of(name) or "" for name in _set_files(folder, main, prefix)}
+            others = [name for name, whose in works.items() if whose.startswith(of_any) and whose != work]
+            if others and not (overwrite or selection.add):
+                raise Failure(
+                    f"{path} holds an earlier export: join it with --add, or replace it with --overwrite"
+                )
+            if (
+                selection.add
+                and (name := files.yielding)
+                and (folder / name).is_file()
+                and not record.owns(name)
+            ):
+                names.remove(name)
+        outdated = () if selection.add else others
+        claim = Claim(
+            folder, work, names, overwrite=overwrite or selection.add, inputs=inputs, outdated=outdated
+        )
+        yield Destination(held.enter_context(claim), main, prefix, others if selection.add else None)
         with claim.publishing():
             run.check_unchanged()
+
+
+def _set_files(folder: Path, main: str | None, prefix: str) -> list[str]:
+    """Whatever is where a training set has its files."""
+    patterns = "data.yaml", "images/*", "labels/*", f"{VAL}*", f"{VAL}*/*"
+    found = (path for pattern in patterns for path in folder.glob(glob.escape(prefix) + pattern))
+    return [*filter(None, [main]), *(path.relative_to(folder).as_posix() for path in found)]

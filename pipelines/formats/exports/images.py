@@ -22,19 +22,11 @@ _BT_601 = (2, 5, 6)
 """FFmpeg's numbers for the only colour space that OpenCV knows: unspecified, BT.470BG and SMPTE 170M."""
 
 
-def image_name(frame: int) -> str:
-    return f"{frame + 1:06d}.jpg"
-
-
-def image_files(frames: range) -> list[str]:
-    return [f"images/{image_name(frame)}" for frame in frames]
-
-
 @contextmanager
 def rows_with_images(
     selection: Selection, destination: Destination, names: Iterable[str] | None
 ) -> Iterator[Iterator[Row]]:
-    """The selected rows. As each is taken, its picture goes into images/ under the next of any `names`."""
+    """The selected rows. As each is taken, its picture is saved under the next of any `names`."""
     if names is None:
         yield selection.rows()
         return
@@ -47,7 +39,7 @@ def rows_with_images(
         def rows() -> Iterator[Row]:
             selected = islice(pictures, 0, None, frames.step)
             for row, picture, name in zip(selection.rows(), selected, names, strict=True):
-                next(workers).do(partial(_save, picture, destination.path(f"images/{name}")))
+                next(workers).do(partial(_save, picture, destination.path(name)))
                 yield row
 
         yield rows()

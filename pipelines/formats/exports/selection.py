@@ -40,6 +40,10 @@ class Selection:
     """The labels to export, as the run or as the export has them. With none, all are."""
     given: Given = field(default_factory=Given)
     """The settings that may give the `ground`."""
+    val: float = 0.0
+    """The share of the frames that a training set holds out for validation."""
+    add: bool = False
+    """Whether a training set joins the one that is there."""
     notes: list[str] = field(default_factory=list)
     """What the export has to tell the user."""
 
@@ -99,11 +103,15 @@ class Selection:
             labels += classes or [self.label if label == PERSON else label]
         return {label: number for number, label in enumerate(dict.fromkeys(labels))}
 
+    @property
+    def has_footage(self) -> bool:
+        return all(segment.manifest.has_footage for segment in self.run.segments)
+
     @cached_property
     def is_whole_video(self) -> bool:
         """Whether a tool that is given the source, and reads it plainly, will have just the run's frames."""
         manifest = self.run.manifest
-        is_cut = manifest.start or manifest.end is not None or not manifest.finished
+        is_cut = manifest.live or manifest.start or manifest.end is not None or not manifest.finished
         if len(manifest.sources) != 1 or is_cut or manifest.frames_dropped or manifest.frames_damaged:
             return False
         try:

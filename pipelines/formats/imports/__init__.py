@@ -1,0 +1,1 @@
+"""Taking annotations back from CVAT, as corrections."""

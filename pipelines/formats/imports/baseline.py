@@ -1,0 +1,106 @@
+"""What a CVAT task held when the run last saw it, on the run's timeline."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipelines.errors import Failure
+from pipelines.formats.boxes import places_by_id
+from pipelines.formats.exports.receipts import Receipt
+from pipelines.formats.imports.annotations import Annotations, read_annotations
+from pipelines.formats.imports.tracks import CvatTrack, Shape
+from pipelines.formats.reader import Run
+
+MOST_SHOWN = 2_000_000
+_MOST_VERTICES_SHOWN = 100_000_000
+
+
+@dataclass(eq=False)
+class Known:
+    """A track of the baseline."""
+
+    track: CvatTrack
+    frames: set[int]
+    """In which it is shown."""
+    rows: NDArray[np.void]
+    """Of the run, that it stood for. They include those without an outline, which CVAT never had."""
+
+    def forms(self, frame: int) -> list[Shape]:
+        """What an untouched file may have in a frame: what we wrote, or what CVAT makes of the keyframes."""
+        written = self.track.written.get(frame)
+        if written and written.keyframe:
+            return [written]
+        return [*filter(None, [written]), self.track.at(frame)] if frame in self.frames else []
+
+
+class Baseline:
+    def __init__(self, run: Run, receipts: Sequence[Receipt]) -> None:
+        """`receipts` are of an export, and then of each import that has come back from it."""
+        self.scope = receipts[0].scope
+        self.shift = self.scope.shift_in(run) or 0
+        self.known: list[Known] = []
+        for receipt in receipts:
+            file = read_annotations(receipt.annotations)
+            self._forget(self.window(file))
+            rows = receipt.rows.copy()
+            rows["frame"] += receipt.scope.shift_in(run) or 0
+            among = places_by_id(rows["place"])
+            for place, track in enumerate(self.on_timeline(file)):
+                frames = {frame for _, _, span in track.spans() for frame in span}
+                self.known.append(Known(track, frames, rows[among.get(place, [])]))
+        self.by_frame: dict[int, list[Known]] = defaultdict(list)
+
+    def window(self, file: Annotations) -> range:
+        """The run's frames that a file speaks of."""
+        frames = file.frames or range(self.scope.length)
+        stop = self._frame(frames.stop)
+        return range(
+            self._frame(frames.start),
+            min(stop, self.shift + self.scope.stop) if self.scope.is_pictures else stop,
+        )
+
+    def on_timeline(self, file: Annotations) -> list[CvatTrack]:
+        stop = self.window(file).stop
+        tracks = [
+            CvatTrack(
+                track.label,
+                [one._replace(frame=self._frame(one.frame)) for one in track.shapes],
+                track.claimed,
+                stop,
+            )
+            for track in file.tracks
+        ]
+        spans = [(len(span), len(key.numbers)) for track in tracks for key, _, span in track.spans()]
+        if (
+            sum(frames for frames, _ in spans) > MOST_SHOWN
+            or sum(a * b for a, b in spans) > _MOST_VERTICES_SHOWN
+        ):
+            raise Failure(
+                f"{file.path} shows more than {MOST_SHOWN:,} ordinary shapes: is a track left open?"
+            )
+        return tracks
+
+    def cut_to(self, window: range) -> None:
+        """Keep only what lies in these frames."""
+        for known in self.known:
+            known.frames = {frame for frame in known.frames if frame in window}
+            known.rows = known.rows[
+                (known.rows["frame"] >= window.start) & (known.rows["frame"] < window.stop)
+            ]
+            for frame in known.frames:
+                self.by_frame[frame].append(known)
+        self.known = [known for known in self.known if known.frames]
+
+    def _forget(self, window: range) -> None:
+        for known in self.known:
+            known.frames = {frame for frame in known.frames if frame not in window}
+            known.rows = known.rows[
+                (known.rows["frame"] < window.start) | (known.rows["frame"] >= window.stop)
+            ]
+
+    def _frame(self, of_task: int) -> int:
+        scope = self.scope
+        return self.shift + (scope.first + of_task * scope.stride if scope.is_pictures else of_task)
