@@ -1,12 +1,11 @@
 """From a batch of whole tracks to the rows of the report's tables."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
-from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pipelines.report.timeline import Records, Scene
 from tracker.analytics.ground import speeds
@@ -32,12 +31,6 @@ def rows_at(steps: Records, labels: dict[int, str], lasting: Floats | None = Non
     return rows
 
 
-class Passage(NamedTuple):
-    step: int
-    place: str
-    is_zone: bool
-
-
 class Count:
     """Of tracks in one scene, laid one after another."""
 
@@ -48,43 +41,40 @@ class Count:
         goes_on = (np.diff(steps["track"]) == 0) & (np.diff(frames["stretch"]) == 0)
         self._missed = np.append(np.inf, np.where(goes_on, frames["previous"][1:] - self._times[:-1], np.inf))
         self._walks = Walks(scene.counter, steps["box"], self._times, self._missed)
-        self._crossed = [
-            (step, line.name, way)
-            for line in scene.counter.lines
-            for step, way in self._walks.crossings(line)
-        ]
-        self._stayed = [
-            (*stay, zone.name) for zone in scene.counter.zones for stay in self._walks.stays(zone)
-        ]
-
-    @cached_property
-    def places(self) -> Floats:
-        """Of each step, in metres. NaN where that is unknown."""
-        feet, ground = np.column_stack([self._walks.x, self._walks.y]), self._scene.ground
-        return ground.locate(feet) if ground else np.full_like(feet, np.nan)
+        self._crossed = {line: self._walks.crossings(line) for line in scene.counter.lines}
+        self._stayed = {zone.name: self._walks.stays(zone) for zone in scene.counter.zones}
 
     @cached_property
     def speeds(self) -> Floats:
-        if not self._scene.ground:
+        """At each step. NaN where that is unknown."""
+        walks, ground = self._walks, self._scene.ground
+        if not ground:
             return np.full(len(self._steps), np.nan)
-        return speeds(self._times, self.places, self._walks.begins)
+        return speeds(self._times, ground.locate(np.column_stack([walks.x, walks.y])), walks.begins)
 
     def crossings(self) -> Records:
-        steps, lines, ways = _columns(self._crossed, int, object, object)
-        return self._rows(steps, line=lines, direction=ways, speed=self.speeds[steps])
+        crossed = self._crossed.items()
+        steps = _joined(steps for _, (steps, _) in crossed)
+        return self._rows(
+            steps,
+            line=_words(line.name for line, (own, _) in crossed for _ in own),
+            direction=_words(line.directions[way] for line, (_, ways) in crossed for way in ways.tolist()),
+            speed=self.speeds[steps].astype(np.float32),
+        )
 
     def visits(self) -> Records:
-        entered, left, reasons, zones = _columns(self._stayed, int, int, object, object)
+        stayed = self._stayed.values()
+        entered, left = _joined(stays.entered for stays in stayed), _joined(stays.left for stays in stayed)
+        zones = _words(zone for zone, stays in self._stayed.items() for _ in stays.reasons)
         dwell = (self._times[left] - self._times[entered]).round(3)
         return self._rows(
             entered,
             lasting=dwell,
             zone=zones,
             dwell=dwell,
-            left=self._times[left],
             was_inside=self._walks.begins[entered],
-            reason=reasons,
-            area=np.array([self._scene.areas[zone] for zone in zones], float),
+            reason=_words(reason for stays in stayed for reason in stays.reasons),
+            area=np.array([self._scene.areas[zone] for zone in zones], np.float32),
         )
 
     def presences(self) -> Records:
@@ -93,28 +83,40 @@ class Count:
 
     def journeys(self) -> Records:
         """Of each walk that passes more than one line or zone, or one line again."""
-        firsts, lasts, routes = _columns(list(self._routes()), int, int, object)
+        steps, names, walks = self._passages()
+        starts, stops = (
+            np.flatnonzero(np.diff(walks, prepend=-1)),
+            np.flatnonzero(np.diff(walks, append=-1)) + 1,
+        )
+        starts, stops = starts[stops - starts > 1], stops[stops - starts > 1]
+        firsts, lasts = steps[starts], steps[stops - 1]
         strides = self.speeds * self._steps["frame"]["duration"]
         walked, unknown = np.nancumsum(strides), np.isnan(strides).cumsum()
         return self._rows(
             firsts,
-            route=routes,
+            route=_words(
+                _shared(tuple(names[start:stop])) for start, stop in zip(starts, stops, strict=True)
+            ),
             seconds=(self._times[lasts] - self._times[firsts]).round(3),
             metres=np.where(unknown[lasts] > unknown[firsts], np.nan, walked[lasts] - walked[firsts]),
         )
 
-    def _routes(self) -> Iterator[tuple[int, int, tuple[str, ...]]]:
-        lines, walk_of = self._scene.settings.lines, self._walks.begins.cumsum()
-        passages = [Passage(step, line, False) for step, line, _ in self._crossed]
-        passages += [Passage(s, f"{z} (zone)" if z in lines else z, True) for s, _, _, z in self._stayed]
-        by_walk = defaultdict(list)
-        for passage in sorted(passages):
-            by_walk[walk_of.item(passage.step)].append(passage)
-        for walk in by_walk.values():
-            # Stepping out of a zone and back in leads nowhere.
-            route = [next(same) for _, same in groupby(walk, lambda one: one.place if one.is_zone else one)]
-            if len(route) > 1:
-                yield route[0].step, route[-1].step, _shared(tuple(one.place for one in route))
+    def _passages(self) -> tuple[Indices, list[str], Indices]:
+        """The step, the place and the walk of each crossing and entry, in order."""
+        lines = [line.name for line in self._crossed]
+        names = _words([*lines, *(f"{zone} (zone)" if zone in lines else zone for zone in self._stayed)])
+        by_place = [steps for steps, _ in self._crossed.values()] + [
+            one.entered for one in self._stayed.values()
+        ]
+        steps, places = _joined(by_place), _joined(np.full(len(own), n) for n, own in enumerate(by_place))
+        order = np.argsort(steps, kind="stable")
+        steps, places = steps[order], places[order]
+        walks = np.searchsorted(np.flatnonzero(self._walks.begins), steps, "right")
+        # Stepping out of a zone and back in leads nowhere.
+        is_new = (
+            (places < len(lines)) | (np.diff(places, prepend=-1) != 0) | (np.diff(walks, prepend=-1) != 0)
+        )
+        return steps[is_new], names[places[is_new]].tolist(), walks[is_new]
 
     def _rows(self, steps: Indices, **columns: Any) -> Records:
         return rows_at(self._steps.take(steps), self._labels, **columns)
@@ -126,5 +128,9 @@ def _shared(route: tuple[str, ...]) -> tuple[str, ...]:
     return route
 
 
-def _columns(rows: Sequence[Sequence[Any]], *kinds: type) -> list[Any]:
-    return [np.fromiter((row[n] for row in rows), kind, len(rows)) for n, kind in enumerate(kinds)]
+def _joined(arrays: Iterable[Indices]) -> Indices:
+    return np.concatenate([np.empty(0, np.int64), *arrays])
+
+
+def _words(words: Iterable[object]) -> NDArray[np.object_]:
+    return np.fromiter(words, object)

@@ -19,10 +19,10 @@ from pipelines.report.recordings import Period, Recordings
 from pipelines.report.timeline import Records, Scene, Timeline
 from pipelines.report.traces import Traces
 from tracker.analytics.labels import PERSON, in_order
-from tracker.arrays import Floats
+from tracker.arrays import Flags, Floats
 
 Rows: TypeAlias = Any
-"""A `numpy.recarray`, in the order of time.
+"""A `numpy.recarray`, in the order of labels and then of time.
 
 Each row has `at`, `time`, `clock`, `reel`, `stretch`, `track` and `label`; and `until`, if it lasts.
 """
@@ -42,7 +42,7 @@ class Findings:
     all_crossings: Rows
     """With `line`, `direction` and `speed`."""
     all_visits: Rows
-    """With `zone`, `dwell`, `left`, `was_inside`, `reason` and `area`."""
+    """With `zone`, `dwell`, `was_inside`, `reason` and `area`."""
     all_journeys: Rows
     """With `route`, `seconds` and `metres`."""
     all_presences: Rows
@@ -61,19 +61,19 @@ class Findings:
         """By label, of all that are not people."""
         return {label: self.of(label) for label in in_order(self.all_tracks.label) if label != PERSON}
 
-    @property
+    @cached_property
     def tracks(self) -> Rows:
         return self.within(self.all_tracks)
 
-    @property
+    @cached_property
     def crossings(self) -> Rows:
         return self.within(self.all_crossings)
 
-    @property
+    @cached_property
     def visits(self) -> Rows:
         return self.within(self.all_visits)
 
-    @property
+    @cached_property
     def journeys(self) -> Rows:
         return self.within(self.all_journeys)
 
@@ -143,10 +143,11 @@ class Findings:
 
     def reaching(self, rows: Rows) -> Rows:
         start, end = self.timeline.period
-        return rows[(rows.at < end) & ((rows.until > start) | (rows.at >= start))]
+        return _picked(rows, (rows.at < end) & ((rows.until > start) | (rows.at >= start)))
 
     def within(self, rows: Rows) -> Rows:
-        return rows[slice(*np.searchsorted(rows.at, self.timeline.period))]
+        start, end = self.timeline.period
+        return _picked(rows, (rows.at >= start) & (rows.at < end))
 
     def cuts(self, visits: Rows) -> list[str]:
         """Why each visit was longer than it seems: the footage's `start` or `end`, or keeping `still`."""
@@ -154,10 +155,10 @@ class Findings:
         starts = {span.stretch: span.time for span in reversed(spans)}
         ends = {span.stretch: span.last_time for span in spans}
         cuts = []
-        columns = ["stretch", "time", "left", "was_inside", "reason"]
-        for stretch, entered, left, was_inside, reason in visits[columns].tolist():
+        columns = ["stretch", "time", "dwell", "was_inside", "reason"]
+        for stretch, entered, dwell, was_inside, reason in visits[columns].tolist():
             words = ["start"] if was_inside and entered - starts[stretch] < _AT_THE_END else []
-            if reason != "walked" and ends[stretch] - left < _AT_THE_END:
+            if reason != "walked" and ends[stretch] - entered - dwell < _AT_THE_END:
                 words.append("end")
             elif reason == "still":
                 words.append("still")
@@ -167,9 +168,15 @@ class Findings:
 
 def where(rows: Rows, **values: str) -> Rows:
     for column, value in values.items():
-        is_wanted = rows[column] == value
-        rows = rows if is_wanted.all() else rows[is_wanted]
+        rows = _picked(rows, rows[column] == value)
     return rows
+
+
+def _picked(rows: Rows, is_wanted: Flags) -> Rows:
+    """Rows that lie together, as those of one label do, aren't copied: there may be millions."""
+    first = int(is_wanted.argmax()) if len(rows) else 0
+    together = slice(first, first + np.count_nonzero(is_wanted))
+    return rows[together] if is_wanted[together].all() else rows[is_wanted]
 
 
 def count_run(run: Run) -> Findings:
@@ -187,7 +194,7 @@ def count_recordings(
     period = period or Period()
     timeline = Timeline(recordings, given or Given(), start_clock, period)
     traces = Traces(recordings.run.size, period)
-    tables = defaultdict(list)
+    tables = defaultdict[str, _Table](_Table)
     for batch in whole_tracks(timeline.read()):
         for name, rows in _count(batch, timeline, traces):
             tables[name].append(rows)
@@ -195,16 +202,16 @@ def count_recordings(
         raise Failure(f"{recordings.folder} has no footage between --from and --to")
     timeline.calendar.first = period.start if np.isfinite(period.start) else float(recorded.min())
     timeline.calendar.last = period.end if np.isfinite(period.end) else float(recorded.max())
-    if not tables:
-        tables.update({name: [rows[:0]] for name, rows in _count(_someone(), timeline, None)})
-    return Findings(timeline, traces, **{name: _in_order(tables.pop(name)) for name in list(tables)})
+    for name, rows in _count(_someone(), timeline, None):
+        tables[name].append(rows[:0])
+    return Findings(timeline, traces, **{name: table.in_order() for name, table in tables.items()})
 
 
 def _count(batch: Batch, timeline: Timeline, traces: Traces | None) -> Iterator[tuple[str, Records]]:
     steps, labels = batch
     speeds = np.empty(len(steps))
     stretches = steps["frame"]["stretch"]
-    for stretch in (present := np.unique(stretches).tolist()):
+    for stretch in (present := np.flatnonzero(np.bincount(stretches)).tolist()):
         here = stretches == stretch if present[1:] else slice(None)
         own, scene = steps[here], timeline.scenes[stretch]
         count = Count(own, labels, scene)
@@ -215,7 +222,7 @@ def _count(batch: Batch, timeline: Timeline, traces: Traces | None) -> Iterator[
         speeds[here] = count.speeds
         others = [track for track, label in labels.items() if label != PERSON]
         if traces:
-            traces.add(own[~np.isin(own["track"], others)] if others else own, scene)
+            traces.add(own.compress(~np.isin(own["track"], others)) if others else own, scene)
     yield "all_tracks", _tracks(batch, speeds)
 
 
@@ -244,7 +251,23 @@ def _someone() -> Batch:
     return Batch(np.zeros(1, STEP), {0: PERSON})
 
 
-def _in_order(tables: list[Records]) -> Rows:
-    rows = np.concatenate(tables)
-    tables.clear()
-    return rows[np.lexsort((rows["track"], rows["at"]))].view(np.recarray)
+class _Table:
+    """Grows and is sorted in place, so that its rows are never held twice."""
+
+    def __init__(self) -> None:
+        self._rows: Any = None
+
+    def append(self, rows: Records) -> None:
+        if self._rows is None:
+            self._rows = rows.copy()
+        elif len(rows):
+            self._rows.resize(len(self._rows) + len(rows), refcheck=False)
+            self._rows[-len(rows) :] = rows
+
+    def in_order(self) -> Rows:
+        rows = self._rows
+        numbers = {label: number for number, label in enumerate(in_order(rows["label"]))}
+        order = np.lexsort((rows["at"], np.fromiter(map(numbers.get, rows["label"]), np.int32)))
+        for name in rows.dtype.names:
+            rows[name] = rows[name][order]
+        return rows.view(np.recarray)

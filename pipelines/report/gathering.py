@@ -13,6 +13,8 @@ from tracker.analytics.counter import PATIENCE
 from tracker.arrays import Indices
 
 STEP = np.dtype([("track", np.int64), ("box", np.float32, 4), ("frame", FRAME)])
+_RAW = np.dtype((np.void, STEP.itemsize))
+"""NumPy joins records field by field, and plain bytes many times faster."""
 BATCH = 100_000
 """Boxes. More would take memory, and be no quicker."""
 
@@ -54,9 +56,9 @@ def whole_tracks(parts: Iterable[Part]) -> Iterator[Batch]:
             steps = _steps(part, slice(start, start + BATCH))
             goes_on = ids[may_go_on | (lasts >= start + BATCH)]
             is_cut = np.isin(steps["track"], [*waiting, *goes_on])
-            cut = steps[is_cut]
+            cut = steps.compress(is_cut)
             for track, places in places_by_id(cut["track"]).items():
-                waiting.setdefault(track, _Unfinished()).pieces.append(cut[places])
+                waiting.setdefault(track, _Unfinished()).pieces.append(cut.take(places))
             ending = [
                 track
                 for track in ids[(lasts >= start) & (lasts < start + BATCH)].tolist()
@@ -64,8 +66,11 @@ def whole_tracks(parts: Iterable[Part]) -> Iterator[Batch]:
             ]
             for track in ending:
                 waiting[track].vote(part, track)
-            whole = steps[~is_cut]
-            labels = {track: part.run.label_of(track) for track in np.unique(whole["track"]).tolist()}
+            whole = steps.compress(~is_cut)
+            labels = {
+                track: part.run.label_of(track)
+                for track in whole["track"][np.diff(whole["track"], prepend=-1) != 0].tolist()
+            }
             yield from _release(waiting, np.setdiff1d(ending, goes_on).tolist(), Batch(whole, labels))
     yield from _release(waiting, list(waiting))
 
@@ -90,4 +95,4 @@ def _release(
     pieces = [piece for one in finished.values() for piece in one.pieces] + ([more.steps] if more else [])
     labels = {track: one.label for track, one in finished.items()} | (more.labels if more else {})
     if labels:
-        yield Batch(np.concatenate(pieces), labels)
+        yield Batch(np.concatenate([piece.view(_RAW) for piece in pieces]).view(STEP), labels)

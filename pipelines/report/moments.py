@@ -22,7 +22,10 @@ def moments_at(run: Run, given: Given, names: Sequence[str], only_people: bool) 
             there_is = f"it has {', '.join(map(repr, known))}" if known else "give some with --config"
             raise Failure(f"{run.folder} has no line or zone called {name!r}: {there_is}")
         crossings, visits = where(findings.crossings, line=name), where(findings.visits, zone=name)
-        spans += [np.column_stack([crossings.time] * 2), np.column_stack([visits.time, visits.left])]
+        spans += [
+            np.column_stack([crossings.time] * 2),
+            np.column_stack([visits.time, visits.time + visits.dwell]),
+        ]
     if not any(map(len, spans)):
         raise Failure(f"there is nothing to render: nothing happened at {' or '.join(map(repr, names))}")
     return np.concatenate(spans)

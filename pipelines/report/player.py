@@ -1,7 +1,6 @@
 """The videos that the page plays, and the addresses of moments in them."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
@@ -14,6 +13,9 @@ from pipelines.config.loading import restore_settings
 from pipelines.formats.drawn_from import counted_by, is_current
 from pipelines.formats.layout import RENDERED, VIDEO
 from pipelines.report.timeline import Reel, Scene, Timeline
+
+_PLAYS_ON = 3
+"""The videos after its own into which a moment can play on. Each must be opened to be vouched for."""
 
 
 class Video(NamedTuple):
@@ -52,11 +54,13 @@ class Player:
 
     def playlist(self) -> dict[str, Any]:
         """For the page's script, once all links are made: what to expect of each video, and what follows."""
-        videos, scenes = {}, dict[Scene, int]()
-        for number in self._reachable():
-            reel, video, after = self._timeline.reels[number], self.video(number), self._follows.get(number)
-            if video:
-                following = None if after is None else self.video(after)
+        videos, scenes, reachable = {}, dict[Scene, int](), set(self._videos)
+        for _ in range(_PLAYS_ON):
+            reachable |= {self._follows[number] for number in reachable if number in self._follows}
+        for number in sorted(reachable):
+            reel, after = self._timeline.reels[number], self._follows.get(number, -1)
+            if video := self.video(number):
+                following = self.video(after) if after in reachable else None
                 videos[quote(video.name)] = {
                     "seconds": round(video.seconds, 2) if reel.manifest.finished else None,
                     "size": video.size,
@@ -64,14 +68,6 @@ class Player:
                     "scene": scenes.setdefault(reel.scene, len(scenes)) if video.is_outdated else None,
                 }
         return {"videos": videos, "scenes": [_shapes(scene) for scene in scenes]}
-
-    def _reachable(self) -> Iterator[int]:
-        """The reels that are linked to, and those that they play on into."""
-        is_reached = False
-        for number in range(len(self._timeline.reels)):
-            is_reached = number in self._videos or (is_reached and number - 1 in self._follows)
-            if is_reached:
-                yield number
 
     @cached_property
     def _follows(self) -> dict[int, int]:

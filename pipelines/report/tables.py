@@ -3,21 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from pipelines.formats import layout
-from pipelines.formats.spreadsheet import write_table
+from pipelines.formats.spreadsheet import Columns, write_columns, write_table
 from pipelines.report.doubts import Doubt
 from pipelines.report.findings import Findings, Rows, where
 from pipelines.report.intervals import Intervals
 from tracker.analytics.labels import PERSON, in_order
 from tracker.arrays import Floats
 
-Columns: TypeAlias = dict[str, Sequence[Any] | np.ndarray]
 Series: TypeAlias = tuple[tuple[str, ...], list[np.ndarray], Floats]
 """What is counted, its figures for each interval, and how much of each was watched."""
 
@@ -37,9 +35,9 @@ class Tables:
             (layout.VISITS, findings.visits, self._visits),
             (layout.JOURNEYS, findings.journeys, self._journeys),
         ):
-            order = np.lexsort((rows.time, rows.reel))  # as it happened, even if the clock went back
-            batches = (columns(rows[order[start : start + _BATCH]]) for start in range(0, len(rows), _BATCH))
-            write_table(folder / name, list(columns(rows[:0])), chain.from_iterable(map(_rows_of, batches)))
+            order = np.lexsort((rows.track, rows.time, rows.reel))  # even if the clock went back
+            batches = np.array_split(order, len(rows) // _BATCH + 1)
+            write_columns(folder / name, (columns(rows.take(batch)) for batch in batches))
         counts = "line", "direction", "label", "count"
         self._write_by_interval(folder / layout.COUNTS, counts, self._counts())
         occupancy = "zone", "label", "entries", "most", "mean", "density"
@@ -48,11 +46,16 @@ class Tables:
     def _crossings(self, rows: Rows) -> Columns:
         own = {"time": rows.time, "line": rows.line, "track": rows.track, "direction": rows.direction}
         return self._with_labels(
-            rows, own, {"speed": rows.speed.round(2)} if self.findings.has_ground else {}
+            rows, own, {"speed": rows.speed.astype(float).round(2)} if self.findings.has_ground else {}
         )
 
     def _visits(self, rows: Rows) -> Columns:
-        own = {"zone": rows.zone, "track": rows.track, "entered": rows.time, "left": rows.left}
+        own = {
+            "zone": rows.zone,
+            "track": rows.track,
+            "entered": rows.time,
+            "left": (rows.time + rows.dwell).round(3),
+        }
         return self._with_labels(rows, own | {"dwell": rows.dwell}, {"cut": self.findings.cuts(rows)})
 
     def _journeys(self, rows: Rows) -> Columns:
@@ -128,12 +131,3 @@ class Tables:
         """The kinds that each interval has."""
         shares = [(doubt.kind, self.intervals.coverage(doubt.spans)) for doubt in self.doubts]
         return [" ".join(kind for kind, share in shares if share[n]) for n in range(len(self.intervals))]
-
-
-def _rows_of(columns: Columns) -> Iterator[tuple[object, ...]]:
-    """NaN is left empty."""
-    cells = (
-        np.where(c == c, c, np.array(None)).tolist() if isinstance(c, np.ndarray) else c
-        for c in columns.values()
-    )
-    return zip(*cells, strict=True)

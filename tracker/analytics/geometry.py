@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import cv2
 import numpy as np
@@ -11,6 +11,7 @@ from tracker.analytics.settings import Heading, enclosed_area
 from tracker.arrays import Floats
 from tracker.options import Point
 
+Number = TypeVar("Number", float, Floats)
 Direction: TypeAlias = str
 """A way across a line: its name if it was given one, and else its heading."""
 
@@ -57,19 +58,16 @@ class Line:
     def heading_of(self, direction: Direction) -> Heading:
         return self.headings[self.directions.index(direction)]
 
-    def offset(self, x: float, y: float) -> float:
+    def offset(self, x: Number, y: Number) -> Number:
         """The distance from the endless line, positive on the side that the normal points to."""
         return (x - self.middle[0]) * self.normal[0] + (y - self.middle[1]) * self.normal[1]
 
-    def is_passed_between_ends(self, before: Point, after: Point) -> bool:
-        """Whether a step from one side to the other goes through the line, and not round it."""
+    def is_passed_between_ends(self, before: tuple[Number, Number], after: tuple[Number, Number]) -> Any:
+        """Whether steps from one side to the other go through the line, and not round it."""
         start, end = self.offset(*before), self.offset(*after)
-        share = start / (start - end) if start != end else 0.0
-        x, y = (before[n] + share * (after[n] - before[n]) - self.middle[n] for n in (0, 1))
-        return self._reach[0] <= x * self._along[0] + y * self._along[1] <= self._reach[1]
-
-    def offsets(self, x: Floats, y: Floats) -> Floats:
-        return x * self.normal[0] + y * self.normal[1] + self.offset(0, 0)
+        x, y = (before[n] + start / (start - end) * (after[n] - before[n]) - self.middle[n] for n in (0, 1))
+        along = x * self._along[0] + y * self._along[1]
+        return (self._reach[0] <= along) & (along <= self._reach[1])
 
     def anchor(self, size: tuple[int, int]) -> Point | None:
         """The highest point that a picture of this size shows, where a name can go. None if it shows none."""

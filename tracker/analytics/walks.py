@@ -1,30 +1,25 @@
 """What the counter finds frame by frame, found in many whole tracks at once.
 
-The rules are those of the same watches. Arrays only pick the few steps at which a watch could see anything.
+The rules are those of `watches`, over arrays, and a test holds the two to the same answers.
 """
 
-from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from tracker.analytics.counter import PATIENCE, Counter
 from tracker.analytics.endings import EDGE_PATIENCE, STILL_FOR, STIR, Reason, Stillness, is_at_edge
-from tracker.analytics.geometry import Direction, Line, Zone
-from tracker.analytics.watches import Change, LineWatch, Watch, ZoneWatch
+from tracker.analytics.geometry import Line, Zone
 from tracker.arrays import Flags, Floats, Indices
 
-_ROUNDING = 0.01
-"""Pixels by which arrays and watches might disagree."""
 
+class Stays(NamedTuple):
+    """Visits to a zone, by their steps."""
 
-class Stay(NamedTuple):
-    """A visit to a zone, by its steps."""
-
-    entered: int
-    left: int
-    reason: Reason
+    entered: Indices
+    left: Indices
+    reasons: list[Reason]
 
 
 class Walks:
@@ -32,56 +27,39 @@ class Walks:
 
     def __init__(self, counter: Counter, boxes: Floats, times: Floats, missed: Floats) -> None:
         """`missed` is for how long a track had been missing before each step, and infinite at its first."""
-        left, top, width, self._heights = np.ascontiguousarray(boxes.T, np.float64)
-        self.x, self.y = left + width / 2, top + self._heights
+        left, top, width, self.heights = np.ascontiguousarray(boxes.T, np.float64)
+        self.x, self.y = left + width / 2, top + self.heights
         self.begins: Flags = missed > PATIENCE
         """Where the counter meets someone new, or someone it has forgotten."""
+        self._firsts = np.flatnonzero(self.begins)
         self._times, self._missed, self._size = times, missed, counter.size
-        self._margins = counter.margin * self._heights
-        self._clear = self._margins + _ROUNDING
+        self._margins = counter.margin * self.heights
 
-    def crossings(self, line: Line) -> Iterator[tuple[int, Direction]]:
-        """The step and the direction of each."""
-        is_due = self._is_near(line.offsets(self.x, self.y)) & ~self.begins
-        return ((step, way) for _, step, way in self._changes(partial(LineWatch, line), is_due, self.begins))
+    def crossings(self, line: Line) -> tuple[Indices, Indices]:
+        """The step of each, and its place in the line's `directions`."""
+        offsets = line.offset(self.x, self.y)
+        is_ahead = offsets > 0
+        steps, is_first = _settlings(offsets > self._margins, offsets < -self._margins, self.begins)
+        steps = steps[~is_first]
+        changes = np.flatnonzero(is_ahead[1:] != is_ahead[:-1]) + 1
+        after = changes[np.searchsorted(changes, steps, "right") - 1]
+        start, end = ((self.x[step], self.y[step]) for step in (after - 1, after))
+        steps = steps[line.is_passed_between_ends(start, end)]
+        return steps, (~is_ahead[steps]).astype(np.int64)
 
-    def stays(self, zone: Zone) -> Iterator[Stay]:
-        depths, begins = zone.depths(self.x, self.y, self._clear.max()), self._begins_or_returns
-        is_due = np.where(begins, depths > -self._clear, self._is_near(depths))
-        entered: dict[int, int] = {}
-        for walk, step, change in self._changes(partial(ZoneWatch, zone), is_due, begins):
-            if change == "entry":
-                entered[walk] = step
-            else:
-                yield Stay(entered.pop(walk), step, "walked")
-        lasts = np.append(np.flatnonzero(begins), len(begins))[1:] - 1
-        for walk, step in entered.items():
-            yield Stay(step, last := int(lasts[walk]), self._why_gone(last))
-
-    def _is_near(self, distances: Floats) -> Flags:
-        """All but the steps that begin and end well clear of a border, on one side of it."""
-        sides = (distances > self._clear).view(np.int8) - (distances < -self._clear).view(np.int8)
-        is_near: Flags = sides == 0
-        is_near[1:] |= sides[1:] != sides[:-1]
-        return is_near
-
-    def _changes(
-        self, new_watch: Callable[[], Watch], is_due: Flags, begins: Flags
-    ) -> Iterator[tuple[int, int, Change]]:
-        """The walk and the step of each. A walk with any step that `is_due` has a look at its first too."""
-        firsts, due = np.flatnonzero(begins), np.flatnonzero(is_due)
-        steps = np.union1d(due, firsts[np.searchsorted(firsts, due, "right") - 1])
-        walks = np.searchsorted(firsts, steps, "right") - 1
-        looks = zip(self._feet(steps - 1), self._feet(steps), self._margins[steps].tolist(), strict=True)
-        watch, watched = new_watch(), -1
-        for walk, step, look in zip(walks.tolist(), steps.tolist(), looks, strict=True):
-            if walk != watched:
-                watch, watched = new_watch(), walk
-            if change := watch.look(*look)[0]:
-                yield walk, step, change
-
-    def _feet(self, steps: Indices) -> Iterator[tuple[float, float]]:
-        return zip(self.x[steps].tolist(), self.y[steps].tolist(), strict=True)
+    def stays(self, zone: Zone) -> Stays:
+        depths, begins = zone.depths(self.x, self.y, self._margins.max()), self._begins_or_returns
+        is_inside = depths > np.minimum(self._margins, zone.core)
+        steps, is_first = _settlings(is_inside, depths < -self._margins, begins)
+        entries = np.flatnonzero(is_inside[steps])
+        entered, has_left = steps[entries], ~np.append(is_first, True)[entries + 1]
+        stops = np.append(np.flatnonzero(begins), len(begins))
+        lasts = stops[np.searchsorted(stops, entered, "right")] - 1
+        left = np.where(has_left, np.append(steps, 0)[entries + 1], lasts)
+        endings = zip(has_left.tolist(), left.tolist(), strict=True)
+        return Stays(
+            entered, left, ["walked" if walked else self._why_gone(last) for walked, last in endings]
+        )
 
     @cached_property
     def _begins_or_returns(self) -> Flags:
@@ -91,12 +69,8 @@ class Walks:
             begins[step] = self._is_at_edge(step - 1)
         return begins
 
-    @cached_property
-    def _firsts(self) -> Indices:
-        return np.flatnonzero(self.begins)
-
     def _is_at_edge(self, step: int) -> bool:
-        return is_at_edge((self.x.item(step), self.y.item(step)), self._heights.item(step), self._size)
+        return is_at_edge((self.x.item(step), self.y.item(step)), self.heights.item(step), self._size)
 
     def _why_gone(self, last: int) -> Reason:
         first = int(self._firsts[np.searchsorted(self._firsts, last, "right") - 1])
@@ -105,11 +79,22 @@ class Walks:
     def _kept_still(self, first: int, last: int) -> bool:
         steps, end = np.arange(first, last + 1), self._times[last]
         lately = steps[self._times[steps] > end - STILL_FOR]
-        if lately[0] == first or np.ptp(self.x[lately]) > 2 * STIR * self._heights[lately].max():
+        if lately[0] == first or np.ptp(self.x[lately]) > 2 * STIR * self.heights[lately].max():
             return False
         stillness = Stillness(self._times[first], (self.x[first], self.y[first]))
-        for note in zip(
-            self._times[steps].tolist(), self._feet(steps), self._heights[steps].tolist(), strict=True
-        ):
-            stillness.note(*note)
+        columns = (column[steps].tolist() for column in (self._times, self.x, self.y, self.heights))
+        for time, x, y, height in zip(*columns, strict=True):
+            stillness.note(time, (x, y), height)
         return stillness.has_lasted(end)
+
+
+def _settlings(on_one_side: Flags, on_the_other: Flags, begins: Flags) -> tuple[Indices, Flags]:
+    """The steps that are clearly on another side than their walk last was, and which are its first on any."""
+    sides = on_one_side.view(np.int8) - on_the_other.view(np.int8)
+    is_new = begins.copy()
+    is_new[1:] |= sides[1:] != sides[:-1]
+    steps = np.flatnonzero(is_new)
+    walks, is_clear = begins[steps].cumsum(), sides[steps] != 0
+    steps, is_first = steps[is_clear], np.diff(walks[is_clear], prepend=0) != 0
+    is_settling = is_first | (np.diff(sides[steps], prepend=0) != 0)
+    return steps[is_settling], is_first[is_settling]

@@ -131,8 +131,9 @@ def test_a_report_finds_what_was_counted_frame_by_frame(tmp_path, seed, monkeypa
     random = np.random.default_rng(seed)
     corners = (140 + 130 * np.sin(random.normal(0, 0.15, (600, 4, 2)).cumsum(axis=0))).round() + 0.25
     present = np.repeat(random.random((60, 4)) < 0.6, 10, axis=0)
-    counter, events = Counter(SCENE["lines"], SCENE["zones"], SIZE), []
-    with RunWriter(tmp_path, Manifest(sources=(), size=SIZE, settings=SCENE)) as run:
+    scene = SCENE | {"lines": SCENE["lines"] | {"short": [[60, 100], [200, 180]]}}
+    counter, events = Counter(scene["lines"], scene["zones"], SIZE), []
+    with RunWriter(tmp_path, Manifest(sources=(), size=SIZE, settings=scene)) as run:
         for frame in range(600):
             here = np.flatnonzero(present[frame]).tolist()
             tracks = (Track(id + 1, (*corners[frame, id].tolist(), 20, 50), (), 1) for id in here)
