@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import click
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from benchmarks.sequences import Sequence, sequences
 from benchmarks.tables import table
@@ -126,12 +127,14 @@ def _causes(
 
 
 def _partner(rows: np.ndarray, track: int, frame: int, others: np.ndarray) -> float | None:
-    """The id among `others` whose box is that of a track in a frame."""
-    box, here = rows[(rows[:, 0] == frame) & (rows[:, 1] == track)][0, 2:], others[others[:, 0] == frame]
-    sides = np.minimum(box[:2] + box[2:], here[:, 2:4] + here[:, 4:]) - np.maximum(box[:2], here[:, 2:4])
-    shared = sides.clip(0).prod(axis=1)
-    ious = shared / (box[2:].prod() + here[:, 4:].prod(axis=1) - shared)
-    return here[ious.argmax(), 1] if ious.max(initial=0) > _SAME_PERSON else None
+    """The id among `others` whose box is that of a track in a frame. One box stands for one person only."""
+    ours, theirs = rows[rows[:, 0] == frame], others[others[:, 0] == frame]
+    one, other = ours[:, None, 2:], theirs[None, :, 2:]
+    ends = np.minimum(one[..., :2] + one[..., 2:], other[..., :2] + other[..., 2:])
+    shared = (ends - np.maximum(one[..., :2], other[..., :2])).clip(0).prod(axis=2)
+    ious = shared / (one[..., 2:].prod(axis=2) + other[..., 2:].prod(axis=2) - shared)
+    pairs = zip(*linear_sum_assignment(ious, maximize=True), strict=True)
+    return next((theirs[n, 1] for m, n in pairs if ours[m, 1] == track and ious[m, n] > _SAME_PERSON), None)
 
 
 @click.command(help=__doc__)

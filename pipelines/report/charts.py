@@ -63,15 +63,12 @@ class TimeAxis:
         self._is_doubted = (intervals.coverage(doubted) > 0).tolist()
         start, span = intervals.edges[0], np.ptp(intervals.edges)
         self._edges = (100 * (intervals.edges - start) / span).tolist()
-        every = round_time(span / _MOST_TICKS)
+        every = round_time(span / _MOST_TICKS, intervals.step)
+        marks = [at for at in Intervals(calendar, every).edges.tolist() if start <= at <= start + span]
+        is_odd = [(at + calendar.offset(at)) // every % 2 == 1 for at in marks]
         self._ticks = [
-            Tick(
-                100 * (at - start) / span,
-                calendar.tick(at, every),
-                (at + calendar.offset(at)) // every % 2 == 1,
-            )
-            for at in Intervals(calendar, every).edges.tolist()
-            if start <= at <= start + span
+            Tick(100 * (at - start) / span, calendar.tick(at, every), odd and len(marks) > 4)
+            for at, odd in zip(marks, is_odd, strict=True)
         ]
 
     def level(self, stays: Floats, watched: Floats) -> Chart:
@@ -118,7 +115,7 @@ class TimeAxis:
 def by_length(seconds: Floats, at: Floats, name: Callable[[int], str]) -> Chart:
     """How many stays were of each length. `name` words a count."""
     step = round_time(_most(seconds) / 14)
-    return _histogram(seconds, at, step, lambda span: round_time(span / 6, step), length, name)
+    return _histogram(seconds, at, step, lambda span: round_time(span / _MOST_TICKS, step), length, name)
 
 
 def by_speed(speeds: Floats, at: Floats, name: Callable[[int], str]) -> Chart:
@@ -153,7 +150,7 @@ def _histogram(
             Bar(bar * width, width, [100 * number / top], f"{unit(bar * step)} {end}", name(number), first)
         )
     marks = np.arange(0, span - step / 2, tick_step(span)).tolist()
-    across = [Tick(100 * mark / span, unit(mark), n % 2 == 1) for n, mark in enumerate(marks)]
+    across = [Tick(100 * mark / span, unit(mark), n % 2 == 1 and len(marks) > 4) for n, mark in enumerate(marks)]
     return Chart(bars, across, upward, unit(step))
 
 

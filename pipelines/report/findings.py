@@ -198,10 +198,7 @@ def count_recordings(
     for batch in whole_tracks(timeline.read()):
         for name, rows in _count(batch, timeline, traces):
             tables[name].append(rows)
-    if not len(recorded := timeline.recorded()):
-        raise Failure(f"{recordings.folder} has no footage between --from and --to")
-    timeline.calendar.first = period.start if np.isfinite(period.start) else float(recorded.min())
-    timeline.calendar.last = period.end if np.isfinite(period.end) else float(recorded.max())
+    timeline.close()
     for name, rows in _count(_someone(), timeline, None):
         tables[name].append(rows[:0])
     return Findings(timeline, traces, **{name: table.in_order() for name, table in tables.items()})

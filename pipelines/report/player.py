@@ -83,7 +83,8 @@ class Player:
             restore_settings(manifest.settings)
         )
         path = folder / VIDEO
-        if (is_outdated or not path.exists()) and is_current(folder / RENDERED, folder, manifest, settings):
+        is_wanted = (is_outdated or not path.exists()) and not reel.is_corrected_outside
+        if is_wanted and is_current(folder / RENDERED, folder, manifest, settings):
             path, is_outdated = folder / RENDERED, False
         with suppress(av.FFmpegError, IndexError), av.open(path.absolute()) as container:
             name = path.relative_to(self._timeline.recordings.folder).as_posix()

@@ -41,6 +41,7 @@ FRAME = np.dtype(
         ("reel", np.int32),
     ]
 )
+_WEEK = 7 * 86_400
 _CLOCK_STEP = 0.5
 """Seconds by which a clock must stray from one frame to the next to have been set."""
 
@@ -79,6 +80,8 @@ class Reel(NamedTuple):
     time_shift: float
     frame_count: int
     is_corrected: bool
+    is_corrected_outside: bool
+    """By its live folder's corrections, which a render of the segment alone knows nothing of."""
 
 
 @dataclass(slots=True)
@@ -139,6 +142,15 @@ class Timeline:
                 yield Part(run, frames, self._boxes_of(run, scenes, int(is_new.argmax())))
                 self.misfits += len(run.misfits)
 
+    def close(self) -> None:
+        """After `read`: the span is the period, unless that reaches a long way beyond the footage."""
+        if not len(recorded := self.recorded()):
+            raise Failure(f"{self.recordings.folder} has no footage between --from and --to")
+        first, last = float(recorded.min()), float(recorded.max())
+        reach = max(last - first, _WEEK)
+        self.calendar.first = self.period.start if first - self.period.start <= reach else first
+        self.calendar.last = self.period.end if self.period.end - last <= reach else last
+
     def recorded(self, spans: list[Span] | None = None) -> Floats:
         """The (n, 2) starts and ends of the footage, or of some `spans` of it, cut to the period."""
         ends = np.array([(span.start, span.end) for span in (self.spans if spans is None else spans)])
@@ -163,7 +175,8 @@ class Timeline:
             self.scenes += [scene] * int(begins[here].sum())
             frames["reel"][here] = len(self.reels)
             is_corrected = bool(run.corrections or History.load(segment.folder).done)
-            facts = float(times[first]), segment.time_shift, segment.frame_count, is_corrected
+            is_outside = bool(run.corrections) and run.folder != segment.folder
+            facts = float(times[first]), segment.time_shift, segment.frame_count, is_corrected, is_outside
             self.reels.append(Reel(segment.folder, segment.manifest, recording.name, scene, *facts))
         self._time = float(frames["time"][-1])
         return frames

@@ -138,7 +138,8 @@ def test_dates_are_chosen_whole_and_neighbouring_spans_add_up():
             snaketrack("report", "camera", *span)
             parts += table(Path("camera/crossings.csv"))
         assert table(Path("camera/counts.csv"))[0]["start"] == "2026-06-03T00:00:00+00:00"
-        snaketrack("report", "camera", "--from", "2026-06-04 00:00:10")
+        snaketrack("report", "camera", "--from", "2026-06-04 00:00:10", "--to", "2100-01-01")
+        assert table(Path("camera/counts.csv"))[-1]["end"] == "2026-06-05T00:15:00+00:00"
         assert parts + table(Path("camera/crossings.csv")) == whole
 
 
