@@ -76,11 +76,15 @@ class Followed:
         return np.mean(scores)
 
 
-def follow(scene, settings=None, online=False):
+def follow(scene, settings=None, online=False, detector=None):
+    """The `detector` is given each shot and the window that the tracker asks for, or None."""
     shots = list(scene)
     tracker = Tracker(settings)
     if not online:
         tracker.look_ahead((shot.time, shot.image) for shot in shots)
     hindsight = Hindsight(tracker, lag=0 if online else None)
-    moments = [moment for shot in shots for moment in hindsight.update(shot.image, shot.time)]
+    moments = []
+    for shot in shots:
+        detections = detector and detector(shot, tracker.plan_look(shot.time))
+        moments += hindsight.update(shot.image, shot.time, detections)
     return Followed(shots, moments + hindsight.finish(), tracker)

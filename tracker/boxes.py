@@ -15,6 +15,12 @@ def clipped(boxes: Floats, shape: tuple[int, ...]) -> Floats:
     return np.minimum(np.maximum(boxes, 0), (shape[1], shape[0]) * 2)
 
 
+def widened(boxes: Floats, aspect: float) -> Floats:
+    """At least `aspect` times as wide as they are tall."""
+    widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
+    return np.asarray(boxes + np.maximum(aspect * heights - widths, 0)[:, None] * (-0.5, 0, 0.5, 0))
+
+
 def intersections(some: Floats, others: Floats) -> Floats:
     """The area that each of `some` shares with each of `others`."""
     shared = np.empty((len(some), len(others)))

@@ -28,15 +28,16 @@ class Detections(NamedTuple):
 
     @classmethod
     def of(cls, given: Any) -> Self:
-        """From `(boxes, scores, labels)`, of which the last two may be left out, or a supervision.Detections.
+        """From a tuple `(boxes, scores, labels)`, from boxes alone, or from a supervision.Detections.
 
         A label is a name or a class's number. Class 0 is `person`, as in COCO.
         """
         if hasattr(given, "xyxy"):
             given = given.xyxy, given.confidence, given.data.get("class_name", given.class_id)
-        elif isinstance(given, np.ndarray):
+        elif not isinstance(given, tuple) or not given:
             given = (given,)
-        boxes, scores, labels, window, time = (*given, *[None] * (len(cls._fields) - len(given)))
+        parts: list[Any] = [*given, *[None] * (len(cls._fields) - len(given))]
+        boxes, scores, labels, window, time = parts
         boxes = np.array(boxes, float) if len(boxes) else np.empty((0, 4))
         if boxes.shape[1:] != (4,) or not np.isfinite(boxes).all() or (boxes[:, 2:] < boxes[:, :2]).any():
             raise ValueError("detections need a row of left, top, right and bottom for each box")
@@ -50,4 +51,5 @@ class Detections(NamedTuple):
 
 
 def _name(label: Any) -> str:
-    return str(label) if isinstance(label, str) else str(int(label) or PERSON)
+    name = str(label if isinstance(label, str) else int(label))
+    return PERSON if name.lower() in ("0", PERSON) else name

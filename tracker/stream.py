@@ -11,11 +11,13 @@ from tracker.background.gaussian import Gaussians
 from tracker.background.samples import Opening, take_samples
 from tracker.background.subtraction import Background, first_guess
 from tracker.contours.cem import sweep
-from tracker.detections import Window
+from tracker.detections import Detections, Window
 from tracker.frame import Frame
 from tracker.health import Health
 from tracker.kernel import is_compiled
+from tracker.look_planner import LookPlanner
 from tracker.picture import Canvas, Picture
+from tracker.proposals.given import Look
 from tracker.proposals.model import PERSON
 from tracker.proposals.proposer import Proposer
 from tracker.repeats import Repeats
@@ -42,6 +44,7 @@ class Stages(NamedTuple):
     prior: ScaleLearner
     contours: ContourTracker
     outliner: Outliner
+    planner: LookPlanner
 
 
 class Tracker:
@@ -57,17 +60,30 @@ class Tracker:
         """What the stages made of the last new picture, at the working size."""
         self._repeats, self._health = Repeats(), Health()
         self._stages: Stages | None = None
-        self._time = self._clear_at = self._planned_at = -math.inf
+        self._looks: list[Look] = []
+        """They wait for a new picture."""
+        self._time = self._clear_at = -math.inf
 
     def update(self, image: Frame | Bytes, time: float, detections: object = None) -> list[Track]:
-        """The tracks in one frame, from back to front. `time` is in seconds, and must not go back."""
+        """The tracks in one frame, from back to front. `time` is in seconds, and must not go back.
+
+        `detections` are what a detector found in this frame, in any form that `Detections.of` takes.
+        """
         if not (math.isfinite(time) and time >= self._time):
             raise ValueError(f"time must be a number that does not go back, but {time} follows {self._time}")
-        frame, time = _as_frame(image), float(time)
+        frame, time, found = (
+            _as_frame(image),
+            float(time),
+            None if detections is None else Detections.of(detections),
+        )
         if self._stages is None:
             canvas = Canvas(frame.size, self.settings.working_pixels)
             self._stages = self._set_up(canvas, first_guess(canvas.fit(frame)), time)
         picture, self._time, self.events = self._stages.canvas.fit(frame), time, []
+        if found is not None:
+            self._looks.append(
+                Look.of(found, self._stages.canvas, self._stages.background.camera.shift, time)
+            )
         if self._repeats.admit(picture, time):
             self._track(picture, time, frame.damaged)
         return [sighting.track for sighting in self.sightings if sighting.is_reported]
@@ -77,13 +93,12 @@ class Tracker:
 
         Ask once for each frame, in order, up to half a second before that frame's `update`.
         """
-        if self._stages is None or time - self._planned_at < 0.3:
+        if self._stages is None:
             return None
-        self._planned_at = time
-        return (0, 0, *self._stages.canvas.size)
+        return self._stages.planner.plan(time, self.estimate, self._stages.prior.scale)
 
     def _track(self, picture: Picture, time: float, is_damaged: bool) -> None:
-        _, background, proposer, prior, contours, outliner = self.stages
+        _, background, proposer, prior, contours, outliner, _ = self.stages
         self.events = [] if is_damaged else background.follow_camera(picture, time)
         if any(event.kind != "camera_steady" for event in self.events):
             contours.clear()
@@ -94,6 +109,12 @@ class Tracker:
 
         foreground = background.subtract(picture, time, prior.scale.usual_height, blank=is_blind)
         step = contours.follow(foreground, prior.scale, time, is_blind)
+        while self._looks:
+            look = self._looks.pop(0)
+            if is_clear:
+                contours.weigh_detections(
+                    step, look._replace(proposals=prior.scale.weigh_detected(look.proposals))
+                )
         if is_clear and proposer.is_due(time):
             blobs = contours.blobs_in_doubt(step)
             proposals = prior.scale.weigh(proposer.propose(foreground, blobs, time))
@@ -122,7 +143,7 @@ class Tracker:
             return
         start = samples[0].time
         self._stages = self._set_up(opening.canvas, piece_together(samples)[0], start)
-        _, background, proposer, prior, contours, _ = self._stages
+        _, background, proposer, prior, contours, *_ = self._stages
         for n, (time, picture, _) in enumerate(samples):
             foreground = background.subtract(picture, time, prior.scale.usual_height)
             if n % math.ceil(len(samples) / LOOKS_AHEAD) == 0:
@@ -170,6 +191,7 @@ class Tracker:
             ScaleLearner(settings.scale, canvas, settings.seed),
             ContourTracker(settings.tracking, smallest),
             Outliner(settings, canvas),
+            LookPlanner(canvas),
         )
 
 

@@ -26,9 +26,9 @@ class Tracklets:
             trail = self._current[sighting.serial] = before.get(sighting.serial) or Trail(self._smoothing)
             if sighting.is_seen:
                 trail.add(number, time, sighting)
-                if sighting.track.id and not trail.is_confirmed:
-                    trail.is_confirmed = True
-                    self._waiting.append(trail)
+            if sighting.track.id and not trail.is_confirmed and trail.first_seen <= time:
+                trail.is_confirmed = True
+                self._waiting.append(trail)
 
     def settle(self, now: float, until: float) -> None:
         """Find trails for the tracklets that are ready, and for all that have begun by the time `until`."""

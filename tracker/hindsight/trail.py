@@ -10,6 +10,7 @@ import numpy as np
 
 from tracker.arrays import Floats
 from tracker.hindsight.smooth import ROW, smoothed
+from tracker.proposals.model import label_of
 from tracker.results import LABELS, Box, Track
 from tracker.shapes import BANDS
 from tracker.tracking.sightings import Sighting
@@ -38,6 +39,7 @@ class Trail:
         self._rows = array("d")
         self._appearance = np.zeros((BANDS, 4))
         self._label_odds = [0.0] * len(LABELS)
+        self._names = list(LABELS)
         self.first_seen, self.last_seen, self._supported_at = math.inf, -math.inf, -math.inf
         self.is_confirmed, self.is_inside = False, True
 
@@ -48,6 +50,8 @@ class Trail:
             self._supported_at, self.is_inside = time, sighting.is_inside
             self._appearance += sighting.bands
         self._label_odds = list(map(add, self._label_odds, sighting.label_odds))
+        if track.label not in LABELS:
+            self._names[label_of(track.label)] = track.label
         self._rows.fromlist([time, track.confidence**2 + 1e-3, *track.box])
         self._numbers.append(number)
         self._tracks.append(track)
@@ -60,6 +64,9 @@ class Trail:
         self._rows[kept * ROW :] = later._rows[first * ROW :]
         self._appearance += later._appearance
         self._label_odds = list(map(add, self._label_odds, later._label_odds))
+        self._names = [
+            old if new in LABELS else new for old, new in zip(self._names, later._names, strict=True)
+        ]
         self.last_seen, self.is_inside = self._rows[-ROW], later.is_inside
         self._supported_at = max(self._supported_at, later._supported_at)
 
@@ -84,7 +91,7 @@ class Trail:
         index = bisect_left(self._numbers, number)
         if index == len(self._numbers) or not self.first_seen - CARRY <= time <= self._supported_at + CARRY:
             return None
-        label = LABELS[self._label_odds.index(max(self._label_odds))]
+        label = self._names[self._label_odds.index(max(self._label_odds))]
         if self._numbers[index] == number:
             seen = self._tracks[index]
             return Track(0, _near(self._box_at(time), seen), seen.outline, seen.confidence, seen.state, label)

@@ -11,6 +11,12 @@ from tracker.results import LABELS
 
 PERSON, VEHICLE, OTHER = range(3)
 """Indices into `tracker.results.LABELS`."""
+_VEHICLES = {"vehicle", "bicycle", "bus", "car", "lorry", "motorbike", "motorcycle", "train", "truck", "van"}
+
+
+def label_of(name: str) -> int:
+    """Which of the three a detector's class falls under."""
+    return PERSON if name == LABELS[PERSON] else VEHICLE if name.lower() in _VEHICLES else OTHER
 
 
 class Proposals(NamedTuple):

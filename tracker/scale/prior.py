@@ -51,14 +51,21 @@ class Scale(NamedTuple):
         variance = self.deviation**2 + (proposals.deviations[:, 1::2] ** 2).sum(axis=1) / height**2
         odds = np.log(MISFITS + (1 - MISFITS) * np.exp(-0.5 * misfit**2 / variance))
         odds *= 1 - self.deviation / BROAD
-        # Toward the horizon the plane fits any scrap, so there the rarity of such small people must tell.
-        smallest = max(min(RARE_BELOW * self.usual_height, DETAILED), 1)
-        odds -= PER_HALVING * self.trust * np.maximum(np.log2(smallest / height), 0)
+        odds -= self._rarity(height)
         label_odds = proposals.label_odds.copy()
         label_odds[:, PERSON] += LABEL_SHARE * odds * proposals.is_named
         return proposals._replace(
             scores=proposals.scores + odds * (proposals.labels == PERSON), label_odds=label_odds
         )
+
+    def weigh_detected(self, proposals: Proposals) -> Proposals:
+        """A detector boxes the seated and the half hidden as they show, so only rarity counts against it."""
+        return proposals._replace(scores=proposals.scores - self._rarity(poses_of(proposals.boxes)[:, 3]))
+
+    def _rarity(self, heights: Floats) -> Floats:
+        """Toward the horizon the plane fits any scrap, so there the rarity of such small people must tell."""
+        smallest = max(min(RARE_BELOW * self.usual_height, DETAILED), 1)
+        return np.asarray(PER_HALVING * self.trust * np.maximum(np.log2(smallest / heights), 0))
 
 
 UNKNOWN = Scale(np.array([0.0, 0.0, 1.0]))

@@ -4,8 +4,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from tracker.arrays import Floats, Indices
-from tracker.boxes import clipped
+from tracker.boxes import clipped, widened
 from tracker.kernel import kernel
+from tracker.proposals.finder import NARROWEST
 from tracker.proposals.model import Proposals
 from tracker.tracking.state import Contours
 
@@ -14,14 +15,18 @@ SENIORITY = 0.15
 """Added to the IoU of a confirmed contour, so that a tentative one doesn't take its proposal."""
 
 
-def match(contours: Contours, proposals: Proposals, shape: tuple[int, ...]) -> tuple[Indices, Indices]:
-    """Contours, and the proposal of each. Mere motion matches nobody, for it says nothing new."""
+def match(
+    contours: Contours, proposals: Proposals, shape: tuple[int, ...], age: float = 0.0
+) -> tuple[Indices, Indices]:
+    """Contours, and the proposal of each, made `age` seconds ago. Mere motion matches nobody."""
     named = np.flatnonzero(proposals.is_named)
     overlaps, doubts = (
         np.empty((len(contours), len(named))),
         np.sqrt(contours.covariance[:, (0, 1), (0, 1)], order="C"),
     )
-    _overlap(clipped(contours.boxes, shape), doubts, clipped(proposals.boxes[named], shape), overlaps)
+    then = contours.boxes - age * np.tile(contours.velocities, 2) if age else contours.boxes
+    ours, theirs = (clipped(widened(boxes, NARROWEST), shape) for boxes in (then, proposals.boxes[named]))
+    _overlap(ours, doubts, theirs, overlaps)
     worth = (overlaps + SENIORITY * (contours.id > 0)[:, None]) * (overlaps > LEAST_IOU)
     rows, columns = linear_sum_assignment(worth, maximize=True)
     is_match = worth[rows, columns] > 0

@@ -8,11 +8,12 @@ import numpy as np
 from tracker.arrays import Flags, Floats, Indices
 from tracker.background.foreground import Foreground
 from tracker.boxes import areas, intersections
+from tracker.proposals.given import Look
 from tracker.proposals.model import PERSON, Proposals
 from tracker.results import Event
 from tracker.scale.prior import Scale
 from tracker.shapes import boxes_of
-from tracker.tracking import association, lifecycle, motion, regions, reshaping
+from tracker.tracking import association, camouflage, detected, lifecycle, motion, regions, reshaping
 from tracker.tracking.fit import Fit, fit_contours
 from tracker.tracking.identity import Identities
 from tracker.tracking.initiator import Initiator
@@ -65,18 +66,17 @@ class ContourTracker:
         self._identities = Identities(settings.forget_after)
         self._initiator = Initiator(settings.most_contours)
         self._contours = Contours.none()
-        self._newborn: Contours | None = None
-        self._events: list[Event] = []
-        self._time = -math.inf
+        self._time = self._searched_at = -math.inf
 
     def clear(self) -> None:
-        self._contours, self._newborn = Contours.none(), None
+        self._contours = Contours.none()
+        self._initiator.take_newborn()
         self._identities.forget_all()
 
     def follow(self, foreground: Foreground, scale: Scale, time: float, is_blind: bool) -> Step:
         """Carry the contours to a new picture. None loses anything for not showing while it `is_blind`."""
-        if self._newborn is not None:
-            self._contours, self._newborn = Contours.joined([self._contours, self._newborn]), None
+        if newborn := self._initiator.take_newborn():
+            self._contours = Contours.joined([self._contours, *newborn])
         if time - self._time > max(self._settings.forget_after, LONGEST_STEP):
             self.clear()
         contours, before, self._time = self._contours, self._time, time
@@ -84,8 +84,9 @@ class ContourTracker:
         motion.predict(contours, scale, self._settings.agility, elapsed)
         is_lost = before - contours.seen_at > LOST_AFTER
         fit = fit_contours(contours, foreground, is_lost, self._settings.stroke_length, self._smallest)
-        support = Support.of(contours, fit, self._smallest)
+        support = Support.of(contours, fit, self._smallest, time)
         lifecycle.add_support(contours, fit, support, 0.0 if is_blind else elapsed)
+        camouflage.drop(contours, fit.showing)
         self._note_whereabouts(fit, support, was_seen=contours.seen_at == before)
         return Step(foreground, fit, support, self._remember(foreground, fit, support.seen, elapsed))
 
@@ -115,17 +116,36 @@ class ContourTracker:
         motion.correct_by_proposals(contours, matched, agreeing, step.fit.clearness[matched])
 
         unmatched = proposals.take(np.delete(np.arange(len(proposals.scores)), chosen))
-        self._newborn, events = self._initiator.initiate(contours, unmatched, step.foreground, self._time)
-        self._events += events
+        self._initiator.initiate(contours, unmatched, step.foreground, self._time)
         is_known = (agreeing.labels == PERSON) & (agreeing.scores > 0) & (contours.id[matched] > 0)
         return agreeing.boxes.compress(is_known, axis=0)
 
+    def weigh_detections(self, step: Step, look: Look) -> None:
+        """Likewise for a look by the user's detector, which may find people who have no foreground."""
+        contours, was_upright, foreground = self._contours, self._contours.is_upright, step.foreground
+        age, interval, self._searched_at = (
+            self._time - look.time,
+            abs(look.time - self._searched_at),
+            look.time,
+        )
+        matched, chosen = association.match(contours, look.proposals, foreground.mask.shape, age)
+        detected.add_scores(contours, step.fit, look.take(chosen), matched, interval)
+        detected.correct(contours, step.fit, look.take(chosen), matched, foreground, age)
+        reshaping.set_silhouettes(contours, contours.is_upright & ~was_upright)
+
+        unmatched = look.take(np.delete(np.arange(len(look.names)), chosen))
+        unmatched = unmatched.take(detected.are_worth_a_contour(unmatched, foreground))
+        if born := self._initiator.initiate(contours, unmatched.proposals, foreground, self._time):
+            detected.start(born[0], unmatched.take(born[1]), foreground)
+
     def conclude(self, step: Step) -> Estimate:
         """Confirm the contours whose existence has risen far enough, and drop those whose has fallen."""
-        contours, fit, events, self._events = self._contours, step.fit, self._events, []
-        settled = self._time - contours.moved_at > self._settings.absorb_after
+        contours, fit, events = self._contours, step.fit, self._initiator.take_events()
+        settled = (
+            self._time - np.maximum(contours.moved_at, contours.detected_at) > self._settings.absorb_after
+        )
         alive = lifecycle.are_alive(contours) & (fit.in_picture > GONE) & ~settled
-        alive &= self._confirm(step.support.seen & alive)
+        alive &= self._confirm(alive & (step.support.seen | (contours.detected_at > -np.inf)))
         self._contours = contours if alive.all() else contours[alive]
 
         surroundings = boxes_of(contours.poses, MARGIN)
@@ -144,19 +164,18 @@ class ContourTracker:
     def _remember(self, foreground: Foreground, fit: Fit, seen: Flags, elapsed: float) -> Floats:
         """Take in the colours and shapes of those who are seen. Returns what they show of their bands."""
         contours, shown_for = self._contours, np.where(seen, elapsed, 0.0)
-        view, looks = regions.View.of(foreground), regions.Looks(contours.occupancy, contours.colours)
+        view, looks = regions.View.of(foreground), regions.Looks.of(contours)
         bands = np.zeros(contours.appearance.shape)
         regions.remember(view, looks, contours.poses, fit.owners, fit.cover, shown_for, COLOUR_MEMORY, bands)
         contours.appearance += (bands - contours.appearance / APPEARANCE_MEMORY) * shown_for[:, None, None]
-        reshaping.set_from_blobs(
-            contours, seen & fit.claims.alone & ~contours.is_upright, foreground, fit.claims
-        )
+        is_shapeless = ~(contours.is_upright | contours.is_camouflaged)
+        reshaping.set_from_blobs(contours, seen & fit.claims.alone & is_shapeless, foreground, fit.claims)
         return bands
 
-    def _confirm(self, seen: Flags) -> Flags:
+    def _confirm(self, is_known: Flags) -> Flags:
         """Give ids to those who have earned one. Returns all but those whose id a newcomer has taken over."""
-        contours, kept = self._contours, np.ones_like(seen)
-        is_due = (contours.id == 0) & seen & (contours.existence > lifecycle.CONFIRMED)
+        contours, kept = self._contours, np.ones_like(is_known)
+        is_due = (contours.id == 0) & is_known & (contours.existence > lifecycle.CONFIRMED)
         for k in (is_due & (self._time - contours.born_at >= self._settings.confirm_after)).nonzero()[0]:
             given = self._identities.assign(contours[k[None]])
             kept &= contours.id != given

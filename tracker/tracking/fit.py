@@ -53,6 +53,8 @@ class Fit(NamedTuple):
     """How many contours lie on each pixel."""
     shares: Floats
     """(K, 4): how much of each contour's area is `in_picture`, `in_sight`, `filled` and `its_own`."""
+    showing: Floats
+    """(K,): how much is foreground of its own. For the camouflaged, their colours count as filled too."""
     stroke_support: Floats
     """(K,): each mixing proportion, over that of a contour with strokes all round it."""
 
@@ -82,7 +84,7 @@ def fit_contours(
     contours: Contours, foreground: Foreground, lost: Flags, stroke_length: float, smallest: float
 ) -> Fit:
     """Place each contour by its inside, move it as a whole onto its strokes, then let it deform."""
-    view, looks = regions.View.of(foreground), regions.Looks(contours.occupancy, contours.colours)
+    view, looks = regions.View.of(foreground), regions.Looks.of(contours)
     # The lower the feet, the nearer. What is lost, tentative or nameless takes nothing from the others.
     is_nameless, is_tentative = contours.labels == OTHER, contours.id == 0
     has_priority = ~(is_nameless | is_tentative)
@@ -107,9 +109,10 @@ def fit_contours(
     rings = evenly_spaced(rethreaded(snakes.points, poses, strokes, claims))
 
     owners, shares = np.zeros(cover.shape, np.uint16), np.zeros((len(sizes), 4))
+    showing = np.zeros(len(sizes))
     cover.fill(0)
     regions.paint_owners(order, contours.outline, poses, has_priority, owners, cover)
-    regions.inspect(view, looks, poses, order.argsort(), has_priority, owners, cover, shares)
+    regions.inspect(view, looks, poses, order.argsort(), has_priority, owners, cover, shares, showing)
     genuine = np.minimum(
         STROKE_WORTH[0] + STROKE_WORTH[1] * genuineness(strokes, view.luma, foreground.scene.luma), 1
     )
@@ -117,7 +120,7 @@ def fit_contours(
     support = np.bincount(pairs.contour, pairs.weight * genuine[pairs.stroke], len(sizes)) * (
         stroke_length / PERIMETER
     )
-    return Fit(order, rings, strokes, claims, owners, cover, shares, support.astype(float))
+    return Fit(order, rings, strokes, claims, owners, cover, shares, showing, support.astype(float))
 
 
 def _strokes(

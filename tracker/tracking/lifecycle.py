@@ -39,10 +39,13 @@ def start_scores(newborn: Contours, proposals: Proposals) -> None:
 
 
 def add_support(contours: Contours, fit: Fit, support: Support, elapsed: float) -> None:
-    """Support keeps a tentative contour alive, but doesn't confirm it, for a parked bag has as much."""
+    """Support keeps a tentative contour alive, but doesn't confirm it, for a parked bag has as much.
+
+    So with a camouflaged one, whose colours might be a poster's.
+    """
     gain = np.where(support.seen, SUPPORTED * support.share, -ABSENT * fit.in_sight) - FADING
     tentative = elapsed * np.minimum(gain, 0) + PER_STEP * support.share * support.steps
-    contours.existence += np.where(contours.id > 0, elapsed * gain, tentative)
+    contours.existence += np.where((contours.id > 0) & ~contours.is_camouflaged, elapsed * gain, tentative)
     np.minimum(contours.existence, CERTAIN, out=contours.existence)
 
 
@@ -54,12 +57,19 @@ def add_proposals(
     A miss means that a contour is something else, as far as it has support; otherwise, that it is nothing.
     """
     steps = np.hypot(*contours.velocities.T) * interval / (STEP * contours.sizes)
-    weight, missed = np.minimum(STILL_LOOK + 2 * steps, 1), fit.in_sight * (interval > 0)
+    weight, missed = (
+        np.minimum(STILL_LOOK + 2 * steps, 1),
+        fit.in_sight * (interval > 0) * ~contours.is_camouflaged,
+    )
     existence = -MISSED * missed
     label = np.outer(-NAMELESS * missed * support.share * fit.its_own, np.arange(len(LABELS)) != OTHER)
     existence[matched], label[matched] = _existence_from(proposals), _label_from(proposals)
     contours.existence += np.where(existence > 0, weight, 1 - support.share) * existence
-    odds = contours.label_odds + weight[:, None] * label
+    add_label_odds(contours, weight[:, None] * label)
+
+
+def add_label_odds(contours: Contours, odds: Floats) -> None:
+    odds = contours.label_odds + odds
     contours.label_odds = np.maximum(odds - odds.max(axis=1, keepdims=True), -CERTAIN_LABEL)
 
 

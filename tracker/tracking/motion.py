@@ -35,12 +35,12 @@ def start(contours: Contours) -> None:
 def predict(contours: Contours, scale: Scale, agility: float, elapsed: float) -> None:
     state, covariance, is_upright = contours.state, contours.covariance, contours.is_upright
     transition, noise, drift = np.zeros(covariance.shape), np.zeros(covariance.shape), np.zeros(state.shape)
-    wobble = np.where(is_upright[:, None], PERSON_WOBBLE, THING_WOBBLE)
+    wobble = np.where((is_upright | contours.is_camouflaged)[:, None], PERSON_WOBBLE, THING_WOBBLE)
     _walk(wobble, contours.sizes, agility, elapsed, transition, noise)
     settling = elapsed * scale.trust / np.array([WIDTH_SETTLES, HEIGHT_SETTLES, APPROACH_FADES])
     _keep_in_perspective(
         state,
-        is_upright,
+        is_upright & ~contours.is_camouflaged,
         scale,
         scale.trust,
         elapsed,

@@ -13,6 +13,7 @@ from tracker.arrays import Bytes, Flags, Floats, Indices, Plane
 from tracker.background.foreground import Foreground
 from tracker.kernel import kernel, subkernel
 from tracker.shapes import BANDS, COLUMNS, ROWS
+from tracker.tracking.state import Contours
 
 Owners = NDArray[np.uint16]
 """At each pixel, one more than the index of the nearest contour that covers it, or 0."""
@@ -30,6 +31,8 @@ MOST_ACROSS, MOST_DOWN, PROBE = 8, 5, 1.2
 BEST_MATCH = 0.85
 """The share of a perfect score that is ever reached."""
 OVERLAP_PACE = 0.2
+SAME_COLOUR = 30
+"""The difference of luma within which a cell of a camouflaged contour is filled; chroma counts double."""
 
 
 class View(NamedTuple):
@@ -50,6 +53,11 @@ class Looks(NamedTuple):
 
     occupancy: Plane
     colours: Plane
+    is_camouflaged: Flags
+
+    @classmethod
+    def of(cls, contours: Contours) -> Self:
+        return cls(contours.occupancy, contours.colours, contours.is_camouflaged)
 
 
 class Scoring(NamedTuple):
@@ -74,6 +82,7 @@ _CELLS = np.dtype(
         ("known", np.float32, (7, ROWS * COLUMNS)),  # offset in x and y, weight, and Y, U, V and seconds
         ("places", np.int32, (3, ROWS * COLUMNS)),  # its pixel's column and row, and whether there is one
         ("seen", np.int32, (6, ROWS * COLUMNS)),  # Y, U, V, cover, mask and blind at that pixel
+        ("is_camouflaged", np.int32),  # then every cell counts as foreground
     ]
 )
 
@@ -109,6 +118,7 @@ def place(
         _add_cover(
             cover, spans, _trace(shapes[k], poses[k], cover.shape[1], spans), -np.int64(has_priority[k])
         )
+        cells[0].is_camouflaged = looks.is_camouflaged[k]
         _search(
             view,
             cover,
@@ -175,7 +185,7 @@ def _search(
                 )
                 if score > best:
                     best, x, feet, rise = score, dx, dy, dy * growth
-    for axis in range(3):
+    for axis in range(2 if cells.is_camouflaged else 3):
         dx, dy, dh = (
             (PROBE * cell_x, 0.0, 0.0) if axis == 0 else (0.0, PROBE * cell_y * (axis == 1), PROBE * cell_y)
         )
@@ -233,7 +243,7 @@ def _score(
         half_row, half_column = row >> np.uint32(1), column >> np.uint32(1)
         seen[0, cell], seen[1, cell] = view.luma[row, column], view.chroma[0, half_row, half_column]
         seen[2, cell], seen[3, cell] = view.chroma[1, half_row, half_column], cover[row, column]
-        seen[4, cell], seen[5, cell] = view.mask[row, column], view.blind[row, column]
+        seen[4, cell], seen[5, cell] = view.mask[row, column] | cells.is_camouflaged, view.blind[row, column]
     for cell in range(count):
         tint = abs(np.float32(seen[1, cell]) - known[4, cell]) + abs(
             np.float32(seen[2, cell]) - known[5, cell]
@@ -246,7 +256,8 @@ def _score(
         counts = np.float32((places[2, cell] > 0) & (np.float32(seen[3, cell]) < np.float32(scoring.hiding)))
         total += known[2, cell] * counts * (np.float32(seen[4, cell]) * (earned + cost) - cost)
     # A larger contour explains more pixels; counting them in full would swell it over its neighbours.
-    return float(total * zoom * math.sqrt(zoom))
+    # Colours alone can't tell its size, for those of its rim may be the ground's.
+    return float(total if cells.is_camouflaged else total * zoom * math.sqrt(zoom))
 
 
 @kernel
@@ -274,8 +285,12 @@ def inspect(
     owners: Owners,
     cover: Bytes,
     shares: Floats,
+    showing: Floats,
 ) -> None:
-    """Write the `shares` (K, 4) of each contour that are in the picture, in sight, filled, and its alone."""
+    """Write the `shares` (K, 4) of each contour that are in the picture, in sight, filled, and its alone.
+
+    Add to `showing` the share that is foreground and its alone.
+    """
     for k in range(len(poses)):
         x0, feet, width, height = poses[k, 0], poses[k, 1], poses[k, 2], poses[k, 3]
         total, in_picture, in_sight, filled, its_own = 1e-6, 0.0, 0.0, 0.0, 0.0
@@ -290,13 +305,25 @@ def inspect(
                     continue
                 pixel = np.uint32(int(feet + dy)), np.uint32(int(x0 + dx))
                 owner, is_filled = np.int64(owners[pixel]) - 1, view.mask[pixel]
+                is_alone = cover[pixel] <= (owner == k and has_priority[k])
+                showing[k] += weight * is_filled * is_alone
+                if looks.is_camouflaged[k] and not is_filled:
+                    is_filled = _is_as_remembered(view, pixel, looks.colours[k, row, column])
                 in_picture += weight
                 if (owner < 0 or rank[owner] >= rank[k]) and is_filled >= view.blind[pixel]:
                     in_sight += weight
                     filled += weight * is_filled
-                    its_own += weight * is_filled * (cover[pixel] <= (owner == k and has_priority[k]))
+                    its_own += weight * is_filled * is_alone
         shares[k, 0], shares[k, 1] = in_picture / total, in_sight / total
         shares[k, 2], shares[k, 3] = filled / total, its_own / total
+        showing[k] /= total
+
+
+@subkernel
+def _is_as_remembered(view: View, pixel: tuple[np.uint32, np.uint32], colour: Plane) -> np.uint8:
+    half = pixel[0] >> 1, pixel[1] >> 1
+    tint = abs(view.chroma[0][half] - colour[1]) + abs(view.chroma[1][half] - colour[2])
+    return np.uint8(colour[3] == 0 or abs(view.luma[pixel] - colour[0]) + 2 * tint < SAME_COLOUR)
 
 
 @kernel
@@ -319,7 +346,7 @@ def remember(
                 if not _is_inside(poses[k, 0] + dx, poses[k, 1] + dy, cover):
                     continue
                 x, y = np.uint32(int(poses[k, 0] + dx)), np.uint32(int(poses[k, 1] + dy))
-                if owners[y, x] == k + 1 and view.mask[y, x]:
+                if owners[y, x] == k + 1 and (view.mask[y, x] or looks.is_camouflaged[k]):
                     # Where contours overlap, the depth order may be wrong.
                     step = elapsed[k] * (1.0 if cover[y, x] <= 1 else OVERLAP_PACE)
                     band, share = (

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from tracker.arrays import Flags, Floats, Indices
 from tracker.background.foreground import Foreground
@@ -20,6 +21,7 @@ LOOSE_FIT = 0.12
 
 
 def set_silhouettes(contours: Contours, chosen: Flags) -> None:
+    chosen = chosen & ~contours.is_camouflaged
     contours.shape[chosen] = contours.outline[chosen] = SILHOUETTE
     contours.occupancy[chosen] = OCCUPANCY
 
@@ -30,12 +32,12 @@ def add_aspects(contours: Contours, matched: Indices, boxes: Floats) -> None:
 
 
 def set_from_boxes(contours: Contours, chosen: Flags, foreground: Foreground) -> None:
-    """Give each the shape that the foreground has in its box."""
+    """Give each the shape that the foreground has in its box, if it has any."""
     for k in chosen.nonzero()[0].tolist():
         box, blobs = contours.boxes[k], foreground.blobs
-        blob = (ious(box[None], blobs.boxes)[0] * (blobs.areas > 0)).argmax()
-        ring = np.clip(_ring_round(blobs, blob[None]), box[:2], box[2:])
-        _set_shapes(contours, np.array([k]), foreground, ring[None])
+        if (overlaps := ious(box[None], blobs.boxes)[0] * (blobs.areas > 0)).any():
+            ring = np.clip(_ring_round(blobs, overlaps.argmax()[None]), box[:2], box[2:])
+            _set_shapes(contours, np.array([k]), foreground, ring[None])
 
 
 def set_from_blobs(contours: Contours, chosen: Flags, foreground: Foreground, claims: Claims) -> None:
@@ -63,7 +65,11 @@ def _ring_round(blobs: Blobs, parts: Indices) -> Floats:
     border = np.concatenate([blobs.border(part) for part in parts.tolist()])
     if len(parts) > 1:
         border = np.asarray(cv2.convexHull(border)[:, 0], np.int32)
-    # Stretch the ring from the centres of the outermost pixels to their edges.
+    return round_pixels(border)
+
+
+def round_pixels(border: NDArray[np.int32]) -> Floats:
+    """A border as a ring, stretched from the centres of the outermost pixels to their edges."""
     low, span = border.min(axis=0), np.ptp(border, axis=0)
     return np.asarray(low + (border - low) * (span + 1) / np.maximum(span, 1))
 

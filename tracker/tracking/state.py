@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from tracker.arrays import Flags, Floats, Indices, Plane
+from tracker.arrays import Flags, Floats, Indices, Names, Plane
 from tracker.proposals.model import PERSON
 from tracker.results import LABELS
 from tracker.shapes import BANDS, COLUMNS, POINTS, ROWS, boxes_of, size_of
@@ -24,6 +24,10 @@ class Contours:
     """The log-odds that it follows something real which no other contour does."""
     label_odds: Floats
     """(K, 3): the log-odds of each label against the likeliest."""
+    names: Names
+    """(K, 3): what to call it under each label, which may be a detector's class."""
+    is_camouflaged: Flags
+    """Whether it is known by a detector and its own colours alone, for lack of foreground."""
     aspect: Floats
     """The usual width over the height of the boxes proposed for it."""
     state: Floats
@@ -43,6 +47,10 @@ class Contours:
     seen_at: Floats
     moved_at: Floats
     looked_at: Floats
+    detected_at: Floats
+    """When a detector was last sure of a person in it."""
+    detected_in: Floats
+    """The side of the window in which a detector last found it."""
     origin: Floats
     """(K, 4): its box at birth."""
     anchor: Floats
@@ -57,6 +65,8 @@ class Contours:
             id=np.zeros(count, np.int64),
             existence=np.zeros(count),
             label_odds=np.zeros((count, len(LABELS))),
+            names=np.tile(np.array(LABELS, object), (count, 1)),
+            is_camouflaged=np.zeros(count, np.bool_),
             aspect=poses[:, 2] / poses[:, 3],
             state=np.column_stack([poses, np.zeros((count, 2))]),
             covariance=np.zeros((count, 6, 6)),
@@ -69,6 +79,8 @@ class Contours:
             seen_at=np.full(count, time),
             moved_at=np.full(count, time),
             looked_at=np.full(count, time),
+            detected_at=np.full(count, -np.inf),
+            detected_in=np.zeros(count),
             origin=boxes_of(poses),
             anchor=boxes_of(poses),
         )

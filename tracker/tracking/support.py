@@ -13,6 +13,10 @@ from tracker.tracking.state import Contours
 
 STEP = 0.15
 """How far, in its own size, a contour goes to be in a new place."""
+VOUCHED_FOR, VOUCHED_SHARE = 0.35, 0.65
+"""Seconds for which a detection stands for support, and for how much: enough to last."""
+GLIMPSED = 0.1
+"""The share of such a contour that is filled when it counts as seen."""
 
 
 class Limits(NamedTuple):
@@ -46,10 +50,14 @@ class Support(NamedTuple):
     """If so, how many steps further that has taken it from its origin. Swaying gets nowhere."""
 
     @classmethod
-    def of(cls, contours: Contours, fit: Fit, smallest: float) -> Self:
+    def of(cls, contours: Contours, fit: Fit, smallest: float, time: float) -> Self:
         count, boxes, sizes = len(contours), contours.boxes, contours.sizes
         support = cls(np.empty(count, np.bool_), np.empty(count), np.empty(count, np.bool_), np.empty(count))
-        _judge(fit.shares, fit.stroke_support, boxes, sizes / smallest, contours.labels, LIMITS, support)
+        strokes = np.where(contours.is_camouflaged, 1.0, fit.stroke_support)
+        _judge(fit.shares, strokes, boxes, sizes / smallest, contours.labels, LIMITS, support)
+        if (is_vouched := time - contours.detected_at < VOUCHED_FOR).any():
+            np.maximum(support.share, VOUCHED_SHARE * is_vouched, out=support.share)
+            support.seen[is_vouched & (fit.filled > GLIMPSED)] = True
         _measure_steps(
             contours.origin, contours.anchor, boxes, np.maximum(STEP * sizes, smallest / 3), support
         )

@@ -22,7 +22,7 @@ class Scripted:
         self.settings = TrackerSettings()
         self.stages = SimpleNamespace(canvas=SimpleNamespace(size=size))
 
-    def update(self, sightings, time):
+    def update(self, sightings, time, detections):
         self.sightings, self.events = sightings, [Event("tick", time)]
         return [sighting.track for sighting in sightings if sighting.is_reported]
 

@@ -47,6 +47,7 @@ def looks(random):
     return regions.Looks(
         random.random((5, 18, 8), np.float32),
         random.random((5, 18, 8, 4), np.float32) * np.float32([255, 255, 255, 1]),
+        np.zeros(5, bool),
     )
 
 
@@ -102,7 +103,7 @@ def test_painting(poses, random):
 def test_inspecting(view, looks, poses, random):
     order, shares = random.permutation(5), np.zeros((5, 4))
     owners, cover = paint(poses, order)
-    regions.inspect(view, looks, poses, order.argsort(), PRIORITY, owners, cover, shares)
+    regions.inspect(view, looks, poses, order.argsort(), PRIORITY, owners, cover, shares, np.zeros(5))
     for k, pose in enumerate(poses):
         expected = naive_tracking.shares(view, looks.occupancy[k], pose, k, order, PRIORITY[k], owners, cover)
         assert shares[k] == pytest.approx(expected, abs=1e-5)
@@ -127,7 +128,7 @@ def test_placing_finds_two_who_overlap_by_their_colours(random):
     view.mask[:] = view.luma > 0
     colours = np.empty((2, 18, 8, 4), np.float32)
     colours[0], colours[1] = (60, 128, 128, 1), (200, 128, 128, 1)
-    looks, ovals = regions.Looks(np.stack([FULL, FULL]), colours), OVALS[:2]
+    looks, ovals = regions.Looks(np.stack([FULL, FULL]), colours, np.zeros(2, bool)), OVALS[:2]
     poses = truth + random.choice([-4, 4], (2, 4)) * (1, 1, 0, 0)
     prior, sharpness = np.tile(np.diag([1 / 36, 1 / 36, 1, 1]), (2, 1, 1)), np.zeros((2, 4, 4))
     hidden, cover = np.zeros((2, 64), bool), np.zeros(SHAPE, np.uint8)

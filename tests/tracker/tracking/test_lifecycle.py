@@ -40,7 +40,7 @@ def observed(contours, shares=SHOWING, strokes=0.9):
     fit = SimpleNamespace(
         shares=table, in_sight=in_sight, its_own=its_own, stroke_support=np.full(len(contours), strokes)
     )
-    return fit, Support.of(contours, fit, smallest=10)
+    return fit, Support.of(contours, fit, smallest=10, time=0.0)
 
 
 def seconds_to_die(shares, strokes=0.0):
@@ -138,4 +138,4 @@ def test_motion_starts_one_contour_and_only_where_there_is_no_other():
     proposals = Proposals.joined(
         [proposed(BOX, FAR, apart, apart, score=0, label=OTHER), proposed(FAR), proposed(apart, score=-5)]
     )
-    assert _unexplained(contours_at(BOX), proposals).tolist() == [4, 2]
+    assert _unexplained(contours_at(BOX).poses, proposals).tolist() == [4, 2]
