@@ -26,27 +26,29 @@ from pipelines.footage.timeline import Footage
 from pipelines.formats.reader import open_run
 from pipelines.stream.track_files import TrackOptions, track_files
 
+_WHOLE = 0, 0, 1, 1
 _NIGHT = "eq=brightness=-0.15:contrast=0.6:saturation=0,noise=alls=4:allf=t"
 _THREAD = "140*exp(-pow((X-0.4*Y-170-25*sin(2.1*T)*sin(Y/92)-8*sin(5.3*T))/4,2))"
 _COBWEB = f"{_NIGHT},geq=lum='min(255,lum(X,Y)+{_THREAD})':cb=128:cr=128"
 
 
-def clips() -> Iterator[tuple[str, Path, int]]:
-    """Each with the number of its arrivals."""
+def clips() -> Iterator[tuple[str, Path, int, tuple[float, ...]]]:
+    """Each with the number of its arrivals, and the zone's left, top, right and bottom as shares."""
     data = required(data_folder())
-    yield "stand-and-leave", data / "footage/stand-and-leave.mp4", 6
-    yield "brightness-change", data / "footage/brightness-change.avi", 0
+    yield "stand-and-leave", data / "footage/stand-and-leave.mp4", 6, _WHOLE
+    yield "the same, with a zone round the spot", data / "footage/stand-and-leave.mp4", 6, (0.25, 0.7, 0.8, 1)
+    yield "brightness-change", data / "footage/brightness-change.avi", 0, _WHOLE
     for video in sorted(data.glob("cameras/nobody-*/video.*")):
-        yield video.parent.name, video, 0
+        yield video.parent.name, video, 0, _WHOLE
     empty = cached("empty scene", lambda path: as_camera_clip(Scene(fps=10, seconds=20), path))
-    yield "a cobweb on an empty scene (rendered)", transcode(empty, _COBWEB), 0
+    yield "a cobweb on an empty scene (rendered)", transcode(empty, _COBWEB), 0, _WHOLE
 
 
 def footage(scratch: Path) -> str:
     rows = []
-    for name, clip, arrivals in clips():
-        width, height = Footage([clip]).size
-        zone = f"zones.all={[[0, 0], [width, 0], [width, height], [0, height]]}"
+    for name, clip, arrivals, shares in clips():
+        left, top, right, bottom = np.multiply(shares, 2 * Footage([clip]).size).tolist()
+        zone = f"zones.all={[[left, top], [right, top], [right, bottom], [left, bottom]]}"
         settings, found = load_settings(overrides=[zone, "alerts.arrival.zone=all"]), []
         for online in (True, False):
             track_files(

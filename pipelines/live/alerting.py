@@ -19,7 +19,7 @@ from pipelines.formats.ownership import adding, sealing
 from pipelines.formats.rows import event_line
 from pipelines.live.cameras import Camera
 from pipelines.live.cuts import Cut, Cutter
-from pipelines.live.tape import Tape
+from pipelines.live.tape import TICKS, Tape
 from pipelines.live.views import annotated, jpeg_of
 from pipelines.notify.messages import Notice
 from pipelines.notify.notifier import Notifier
@@ -65,7 +65,8 @@ class Alerting:
             self._clip_began = alert.time
         clip.until = alert.time + settings.clip_after
         files = {"snapshot": f"{segment.name}/{stem}.jpg", "clip": f"{segment.name}/{clip.name}"}
-        return replace(alert, details={**alert.details, "camera": self._camera.known_as, **files})
+        into_clip = {"clip_time": round(alert.time - clip.playback.origin / TICKS, 3)}
+        return replace(alert, details={**alert.details, "camera": self._camera.known_as, **files, **into_clip})
 
     def pass_on(self, alert: Event, clock: datetime, result: Result, counter: Counter) -> None:
         """Nobody hears of it before its snapshot is there."""

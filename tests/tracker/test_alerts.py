@@ -67,6 +67,11 @@ def test_someone_who_comes_in_where_another_has_left_is_new():
     assert len(alerts_of(Rule(zone="all"), walk(1, (0, 300), (2, 595)), walk(2, (4, 590), (6, 300)))) == 2
 
 
+def test_someone_who_follows_another_through_a_zone_is_new():
+    first, second = walk(1, (0, 300), (2, 300), (4, 450)), walk(2, (7, 380), (9, 300))
+    assert len(alerts_of(Rule(zone="porch"), first, second)) == 2
+
+
 def test_loitering_is_timed_across_a_change_of_id_and_a_passer_by_raises_nothing():
     passing, first, second = (
         walk(1, (0, 100), (4, 500)),

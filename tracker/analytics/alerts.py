@@ -15,12 +15,14 @@ SURE_AFTER, SURE_AT_LAST = 0.4, 2.0
 """Seconds for which a track must be seen with one label: the longer, the longer it had others."""
 PATIENCE = 10.0
 """Seconds after which someone who was lost, or stepped out, is a new visitor when they return."""
-EDGE_PATIENCE = 1.5
-"""The same for a new track where one left the picture, which is where the next person comes in too."""
+LEAVING = 1.5
+"""The same for a new track near one that had walked out, or left the picture: the next comes that way too."""
 STILL_PATIENCE = 900.0
 """And for someone who kept so still that the tracker let them go."""
 NEWBORN = 2.0
 """Seconds for which a track may turn out to be an earlier one again."""
+NEAR = 0.7
+"""In their own height."""
 SAME_BODY = 0.6
 """The share of the smaller box that lies within the other."""
 _STRIDE = 0.3
@@ -53,9 +55,11 @@ class _Subject:
 @dataclass(slots=True)
 class _Visit:
     began: float
+    present: float
+    """When they were last there."""
     seen: float
     track: Track
-    """As it was last seen there."""
+    """When and how they were last seen anywhere."""
     patience: float = PATIENCE
     velocity: Point = (0.0, 0.0)
     is_settled: bool = False
@@ -67,7 +71,7 @@ class _Visit:
             kept = max(1 - passed / _STRIDE, 0)
             step = max(passed, _STRIDE)
             self.velocity = kept * speed_x + (x - last_x) / step, kept * speed_y + (y - last_y) / step
-        self.seen, self.track, self.patience = time, track, PATIENCE
+        self.seen, self.track = time, track
 
     def distance_to(self, feet: Point, time: float) -> float:
         """From where they were last seen, or from where they would be had they walked on."""
@@ -122,18 +126,21 @@ class Alerts:
     def _look(self, name: str, moment: Moment, before: float) -> Iterator[Event]:
         sentry, place, time = self._sentries[name], self._places[name], moment.time
         self._hear(sentry, place, moment)
-        sentry.visits = {id: v for id, v in sentry.visits.items() if time - v.seen <= v.patience}
+        sentry.visits = {id: v for id, v in sentry.visits.items() if time - v.present <= v.patience}
         for track in moment.tracks:
             visit = sentry.visits.get(track.id)
             if isinstance(place, Line):
                 is_there = track.id in sentry.crossings
             else:
-                is_there = self._is_inside(place, track, was=visit is not None and visit.seen >= before)
+                is_there = self._is_inside(place, track, was=visit is not None and visit.present >= before)
             if not is_there:
+                if visit is not None:
+                    visit.note(track, time)
                 continue
-            visit = visit or self._resumed(sentry, track, moment) or _Visit(time, time, track)
+            visit = visit or self._resumed(sentry, track, moment) or _Visit(time, time, time, track)
             sentry.visits[track.id] = visit
             visit.note(track, time)
+            visit.present, visit.patience = time, PATIENCE
             is_due = time - visit.began >= sentry.rule.after and track.state == "observed"
             if is_due and not visit.is_settled and self._subjects[track.id].is_surely(sentry.rule.label):
                 visit.is_settled = True
@@ -174,14 +181,14 @@ class Alerts:
             earlier, missing = visit.track, moment.time - visit.seen
             if earlier.id in in_view or missing > PATIENCE:
                 return _shared(earlier.box, track.box) > SAME_BODY
-            if missing > EDGE_PATIENCE and self._is_leaving(earlier.box):
+            if missing > LEAVING and (visit.seen > visit.present or self._is_at_edge(earlier.box)):
                 return False
-            return visit.distance_to(subject.birthplace, subject.born) < max(earlier.box[3], track.box[3])
+            return visit.distance_to(subject.birthplace, subject.born) < NEAR * track.box[3]
 
         likely = filter(is_same, sentry.visits.values())
         return min(likely, key=lambda visit: math.dist(visit.track.feet, track.feet), default=None)
 
-    def _is_leaving(self, box: Box) -> bool:
+    def _is_at_edge(self, box: Box) -> bool:
         left, top, width, height = box
         middle = top + height / 2
         return min(left, self._size[0] - left - width, middle, self._size[1] - middle) <= 0

@@ -96,6 +96,7 @@ def test_an_alert_has_a_snapshot_and_a_clip_that_expire_with_its_segment(clip, r
     assert cv2.imread(str(folder / alert["snapshot"])).shape == (192, 256, 3)
     times = frame_times(folder / alert["clip"])
     assert times[-1] - times[0] == pytest.approx(alert["time"] + 0.5, abs=0.15)
+    assert alert["clip_time"] == pytest.approx(alert["time"], abs=0.01)
     with av.open(folder / alert["clip"]) as kept, av.open(clip) as source:
         pairs = zip(kept.decode(), source.decode(), strict=False)
         assert max(np.abs(a.to_ndarray().astype(int) - b.to_ndarray()).mean() for a, b in pairs) < 3

@@ -6,6 +6,7 @@ import { addressOf } from "./server.js";
 import { describeAlert, describeEvent, timeOf } from "./words.js";
 
 const MOST_SHOWN = 60;
+const LEAD_IN = 4;
 const TONES = { camera_lost: "error", alert: "warning" };
 
 const when = (clock) => html("time", { className: "muted figure", dateTime: clock }, timeOf(clock));
@@ -13,6 +14,7 @@ const when = (clock) => html("time", { className: "muted figure", dateTime: cloc
 function play(camera, alert) {
   const [src, poster] = [alert.clip, alert.snapshot].map((path) => addressOf(camera.key, path));
   const video = html("video", { src, poster, controls: true, autoplay: true, muted: true, playsInline: true });
+  video.currentTime = Math.max(alert.clip_time - LEAD_IN, 0); // alerts in quick succession share a clip
   const problem = html("p", { className: "warning", hidden: true }, "This browser can't play the clip: save it.");
   video.onerror = () => (problem.hidden = false);
   const title = html("strong", {}, `${alert.alert}, ${timeOf(alert.clock)}`);
