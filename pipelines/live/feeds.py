@@ -31,7 +31,7 @@ from pipelines.live.timing import Pace, Timeline, wall_clock
 FIRST_RETRY = 0.25
 LONGEST_RETRY = 4.0
 
-_LONGEST_BACKLOG = 0.5
+_LONGEST_BACKLOG = 1.0
 """Seconds that a packet may wait for the decoder before we skip to the next keyframe."""
 _LONGEST_KEYFRAME_WAIT = 30.0
 _LONGEST_LAG = 2.0

@@ -8,8 +8,10 @@ from typing import TypeAlias
 
 from pipelines.footage.picture import Picture
 
-PATIENCE = 0.2
-"""Seconds that a picture may wait. Networks deliver in bursts, and a burst is no reason to drop any."""
+PATIENCE = 1.0
+"""Seconds that a picture may wait. A burst from the network, or a new segment, is soon caught up on."""
+SHORT_PATIENCE, OVERLOAD = 0.2, 10.0
+"""The same, and the seconds after a drop for which it holds: a tracker that is too slow only adds lag."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +45,7 @@ class Inbox:
     def __init__(self) -> None:
         self._news: deque[News] = deque(maxlen=1000)
         self._changed = threading.Condition()
-        self._dropped = 0
+        self._dropped, self._dropped_at = 0, -OVERLOAD
 
     def put(self, news: News) -> None:
         with self._changed:
@@ -71,7 +73,10 @@ class Inbox:
 
     def _drop_stale(self) -> None:
         arrivals = [news for news in self._news if isinstance(news, Arrival)]
-        if len(arrivals) > 1 and time.monotonic() - arrivals[0].received > PATIENCE:
+        now = time.monotonic()
+        patience = SHORT_PATIENCE if now - self._dropped_at < OVERLOAD else PATIENCE
+        if len(arrivals) > 1 and now - arrivals[0].received > patience:
+            self._dropped_at = now
             kept = [news for news in self._news if news is arrivals[-1] or not isinstance(news, Arrival)]
             self._dropped += len(arrivals) - 1
             self._news.clear()

@@ -69,10 +69,11 @@ def test_a_slow_tracker_drops_frames_and_keeps_real_time(clip, tmp_path, monkeyp
     monkeypatch.setattr(Stream, "push", slowly)
     stop = threading.Event()
     watcher = watcher_of(clip, tmp_path, stop)
-    watch([watcher], stop, duration=1.5)
+    watch([watcher], stop, duration=3)
     run = open_run(tmp_path)
     assert run.manifest.frames_dropped == watcher.monitor.dropped > watcher.monitor.frames
-    assert (np.diff(run.times) > 0.25).all()
+    assert (np.diff(run.times)[4:] > 0.25).all()
+    assert run.times[-1] > 2
 
 
 def test_the_cap_is_kept_while_recording(clip, tmp_path):
