@@ -66,7 +66,9 @@ class Alerting:
         clip.until = alert.time + settings.clip_after
         files = {"snapshot": f"{segment.name}/{stem}.jpg", "clip": f"{segment.name}/{clip.name}"}
         into_clip = {"clip_time": round(alert.time - clip.playback.origin / TICKS, 3)}
-        return replace(alert, details={**alert.details, "camera": self._camera.known_as, **files, **into_clip})
+        return replace(
+            alert, details={**alert.details, "camera": self._camera.known_as, **files, **into_clip}
+        )
 
     def pass_on(self, alert: Event, clock: datetime, result: Result, counter: Counter) -> None:
         """Nobody hears of it before its snapshot is there."""

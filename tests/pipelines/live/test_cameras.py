@@ -1,5 +1,8 @@
+import re
+
 import pytest
 
+from benchmarks.data import CHECKOUT
 from pipelines.errors import Failure
 from pipelines.live.cameras import load_cameras
 
@@ -51,3 +54,14 @@ def test_a_mistake_in_the_list_is_named_without_the_password(tmp_path, text, com
     with pytest.raises(Failure, match=complaint) as caught:
         load_cameras(str(path))
     assert "hunter2" not in caught.value.message
+
+
+def test_the_manuals_cameras_load_and_its_service_waits_for_the_clock(tmp_path, monkeypatch):
+    monkeypatch.setenv("DOOR_PASSWORD", "secret")
+    pages = {
+        name: (CHECKOUT / f"docs/{name}.md").read_text("utf-8") for name in ("alerts", "live", "service")
+    }
+    for page in pages.values():
+        (tmp_path / "cameras.yaml").write_text(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
+        assert load_cameras(str(tmp_path / "cameras.yaml"))[0].name == "door"
+    assert "systemctl enable systemd-time-wait-sync" in pages["service"]

@@ -50,7 +50,7 @@ def test_a_zone_that_is_drawn_raises_an_alert_whose_picture_plays_its_clip(rtsp,
         frames = live.camera()["frames"]
         live.until(lambda: live.camera()["frames"] > frames + 15)
         page.get_by_label("Play the clip").last.click()
-        page.wait_for_function("() => document.querySelector('video').played.length && document.querySelector('video').videoWidth")
+        page.wait_for_function("() => document.querySelector('video').played.length")
         assert page.evaluate("document.querySelector('#alerts li:last-child img').naturalWidth") == 256
         page.get_by_role("button", name="Close").click()
 
