@@ -5,6 +5,7 @@ the tracks that it lacks were deleted, and which were never exported.
 """
 
 import hashlib
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -89,7 +90,7 @@ def rows_of(boxes: Boxes, place: int) -> NDArray[np.void]:
 
 
 def save_receipt(run: Run, name: str, scope: Scope, rows: NDArray[np.void], annotations: IO[bytes]) -> None:
-    """It is one of the run's files, and so it is replaced or expires with them."""
+    """It is one of the run's files, and is replaced with them. Those of expired segments are deleted now."""
     with drafting(path := run.folder / _NAME.format(name)) as draft:
         with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             archive.writestr("scope.json", msgspec.json.encode(scope))
@@ -98,13 +99,17 @@ def save_receipt(run: Run, name: str, scope: Scope, rows: NDArray[np.void], anno
                 copyfileobj(annotations, copy)
         with editing(run.folder) as record:
             run.check_unchanged()
+            record.remove(old.name for old in run.folder.glob(_NAME.format("*")) if not _load(run, old))
             record.put(RUN, {path.name: draft})
 
 
 def load_receipt(run: Run, name: str) -> Receipt | None:
     """None unless there is a whole one, of this run."""
-    path = run.folder / _NAME.format(name)
-    with suppress(OSError, BadZipFile, KeyError, ValueError), ZipFile(path) as archive:
+    return _load(run, run.folder / _NAME.format(name))
+
+
+def _load(run: Run, path: Path) -> Receipt | None:
+    with suppress(OSError, BadZipFile, KeyError, ValueError, zlib.error), ZipFile(path) as archive:
         scope = msgspec.json.decode(archive.read("scope.json"), type=Scope)
         if scope.shift_in(run) is not None:
             return Receipt(scope, np.frombuffer(archive.read("rows"), ROW), path)

@@ -14,7 +14,7 @@ from pipelines.formats.corrections import FARTHEST
 from pipelines.formats.exports.cvat import EXPORT_ATTRIBUTE, ID_ATTRIBUTE
 from pipelines.formats.exports.shapes import join_rings
 from pipelines.formats.imports.elements import elements
-from pipelines.formats.imports.tracks import CvatTrack, Shape
+from pipelines.formats.imports.tracks import CvatTrack, Shape, overlaps
 from pipelines.formats.rows import ring_from
 from tracker.arrays import Floats, Ring
 from tracker.raster import trace
@@ -22,6 +22,8 @@ from tracker.raster import trace
 _KINDS = "polygon", "box", "ellipse", "mask"
 _MOST_VERTICES = 10_000
 _MOST_MASK_PIXELS = 40_000_000
+_MOST_PIXELS_OF_ALL_MASKS = 2_000_000_000
+"""A few bytes can describe a mask that takes long to outline."""
 _MOST_IN_A_PICTURE = 200
 _EXPORT_NAME = re.compile(r"[0-9a-f]{10}-[0-9a-f]{10}")
 _FRAME_NAME = re.compile(r"frame_(\d{6,9})(\.\w+)?$")
@@ -60,6 +62,7 @@ def read_annotations(path: Path) -> Annotations:
 class _Reader:
     def __init__(self, annotations: Annotations) -> None:
         self._file = annotations
+        self._mask_pixels = 0
         self._named: dict[tuple[str, str], CvatTrack] = {}
         self._loose: dict[int, list[tuple[str, Shape]]] = defaultdict(list)
         """Shapes in images that say of no track that they are its."""
@@ -128,6 +131,12 @@ class _Reader:
         if element.tag not in _KINDS:
             self._file.skipped[element.tag[:20]] += 1
             return None
+        if element.tag == "mask":
+            self._mask_pixels += int(element.attrib["width"]) * int(element.attrib["height"])
+            if self._mask_pixels > _MOST_PIXELS_OF_ALL_MASKS:
+                raise ValueError(
+                    f"the masks cover over {_MOST_PIXELS_OF_ALL_MASKS:,} pixels: make them polygons"
+                )
         numbers = _numbers(element)
         if not (np.abs(numbers).max() <= FARTHEST and len(numbers) <= _MOST_VERTICES and frame >= 0):
             raise ValueError(
@@ -182,10 +191,11 @@ def _linked(loose: dict[int, list[tuple[str, Shape]]]) -> list[CvatTrack]:
     latest: list[CvatTrack] = []
     for frame in sorted(loose):
         free, latest = [track for track in latest if track.shapes[-1].frame == frame - 1], []
+        bounds = np.reshape([track.shapes[-1].bounds for track in free], (-1, 4))
+        labels = np.array([track.label for track in free], object)
         for label, shape in loose[frame]:
-            overlaps = {track: shape.overlap(track.shapes[-1]) for track in free if track.label == label}
-            if any(overlaps.values()):
-                free.remove(track := max(overlaps, key=overlaps.__getitem__))
+            if (fits := overlaps(shape.bounds, bounds) * (labels == label)).any():
+                track, labels[fits.argmax()] = free[fits.argmax()], None
             else:
                 tracks.append(track := CvatTrack(label))
             track.shapes.append(shape)

@@ -11,7 +11,7 @@ from pipelines.errors import Failure
 from pipelines.formats.boxes import places_by_id
 from pipelines.formats.exports.receipts import Receipt
 from pipelines.formats.imports.annotations import Annotations, read_annotations
-from pipelines.formats.imports.tracks import CvatTrack, Shape
+from pipelines.formats.imports.tracks import CvatTrack
 from pipelines.formats.reader import Run
 
 MOST_SHOWN = 2_000_000
@@ -27,13 +27,6 @@ class Known:
     """In which it is shown."""
     rows: NDArray[np.void]
     """Of the run, that it stood for. They include those without an outline, which CVAT never had."""
-
-    def forms(self, frame: int) -> list[Shape]:
-        """What an untouched file may have in a frame: what we wrote, or what CVAT makes of the keyframes."""
-        written = self.track.written.get(frame)
-        if written and written.keyframe:
-            return [written]
-        return [*filter(None, [written]), self.track.at(frame)] if frame in self.frames else []
 
 
 class Baseline:

@@ -26,6 +26,8 @@ from pipelines.formats.imports.matching import Match, match_tracks
 from pipelines.formats.imports.plan import Plan
 from pipelines.formats.reader import Run
 
+_BACK = "back-"
+"""Begins the name of an import's receipt, which goes on with that of its export."""
 _RECOGNISED = 0.2
 """The share of unchanged shapes by which a file that has lost its attributes is known for an export's."""
 _ALIKE = 0.5
@@ -91,15 +93,18 @@ def import_cvat(run: Run, path: Path, whole: bool = False) -> Imported:
     if not edits:
         return Imported([], notes)
 
-    before, name = set(run.track_ids), f"back-{scope.export}-{digest(state, edits)}"
+    before, name = set(run.track_ids), f"{_BACK}{scope.export}-{digest(state, edits)}"
     saved = edits_of([run.correct(Step(tuple(edits), "import", name), state)])
     asked = dict.fromkeys(edit.track for edit in edits if isinstance(edit, Draw) and edit.track <= NEW)
     given = dict.fromkeys(edit.track for edit in saved if edit.track not in before)
-    shift = comparison.baseline.shift
     rows = plan.rows_after(dict(zip(asked, given, strict=True)))
-    rows["frame"] -= shift
-    with opened(path) as annotations:
-        save_receipt(run, name, scope, rows, annotations)
+    rows["frame"] -= comparison.baseline.shift
+    try:
+        with opened(path) as annotations:
+            save_receipt(run, name, scope, rows, annotations)
+    except Failure:  # without it, the next import would add the same people again
+        run.undo(run.state)
+        raise
     return Imported(saved, notes)
 
 
@@ -146,7 +151,7 @@ def _imports(run: Run) -> Iterator[tuple[str, str]]:
     """The export and the receipt's name of each import that hasn't been undone."""
     for step in run.corrections:
         if isinstance(step, Step) and step.source:
-            yield step.source.removeprefix("back-").rpartition("-")[0], step.source
+            yield step.source.removeprefix(_BACK).rpartition("-")[0], step.source
 
 
 def _lineage(run: Run, export: str) -> list[Receipt]:

@@ -65,14 +65,14 @@ def _origins(track: CvatTrack, baseline: Baseline, window: range) -> dict[int, O
     for key, following, span in track.spans():
         present = baseline.by_frame.get(key.frame, [])
         likeliest = sorted(present, key=lambda one: (one is not latest, one.track.claimed != track.claimed))
-        found = next(filter(None, (_origin(key, key.frame, known) for known in likeliest)), None)
+        found = next(filter(None, (_origin(key, known) for known in likeliest)), None)
         latest = found.known if found else latest
         # A keyframe that was only added changes how CVAT pairs the vertices, though nobody moved one.
         is_untouched = (
             found is not None
             and following is not None
             and not found.known.track.keys_between(key.frame, following.frame)
-            and _origin(following, following.frame, found.known) is not None
+            and _origin(following, found.known) is not None
         )
         for frame in (frame for frame in span if frame in window):
             if frame == key.frame or (is_untouched and latest and frame in latest.frames):
@@ -80,14 +80,15 @@ def _origins(track: CvatTrack, baseline: Baseline, window: range) -> dict[int, O
             else:
                 shape, present = track.at(frame), baseline.by_frame.get(frame, [])
                 near = (known for known in present if known is latest or known.track.claimed == track.claimed)
-                origins[frame] = next(filter(None, (_origin(shape, frame, known) for known in near)), None)
+                origins[frame] = next(filter(None, (_origin(shape, known) for known in near)), None)
     return origins
 
 
-def _origin(shape: Shape, frame: int, known: Known) -> Origin | None:
-    written = known.track.written.get(frame)
-    if written and written.occluded == shape.occluded and shape.is_like(written):  # the usual case, and quick
-        return Origin(known, None)
-    if not (alike := [form for form in known.forms(frame) if shape.is_like(form)]):
-        return None
-    return Origin(known, None if any(form.occluded == shape.occluded for form in alike) else shape.occluded)
+def _origin(shape: Shape, known: Known) -> Origin | None:
+    """An untouched file has what was written in the frame, or what CVAT makes of the keyframes."""
+    written, flags = known.track.written.get(shape.frame), []
+    if written and shape.is_like(written):
+        flags.append(written.occluded)
+    if shape.occluded not in flags and shape.frame in known.frames and known.track.may_show(shape):
+        flags.append(known.track.at(shape.frame).occluded)
+    return Origin(known, None if shape.occluded in flags else shape.occluded) if flags else None

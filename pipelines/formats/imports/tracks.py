@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from pipelines.formats.exports.keyframes import Morph, pair_up, polygon_at
-from tracker.arrays import Floats, Ring
+from tracker.arrays import Flags, Floats, Ring
 
 SAME_WITHIN = 0.75
 """Pixels. A tool that rounds to whole ones moves a vertex by up to 0.71."""
@@ -54,14 +54,10 @@ class Shape(NamedTuple):
             return True
         if np.abs(self.bounds - other.bounds).max() > SAME_WITHIN:
             return False
-        return _lies_on(ours, theirs) and _lies_on(theirs, ours)
+        return bool(_lying_on(ours, theirs).all() and _lying_on(theirs, ours).all())
 
     def overlap(self, other: "Shape") -> float:
-        """The IoU of their bounds."""
-        ours, theirs = self.bounds, other.bounds
-        shared = np.maximum(np.minimum(ours[2:], theirs[2:]) - np.maximum(ours[:2], theirs[:2]), 0).prod()
-        both = (ours[2:] - ours[:2]).prod() + (theirs[2:] - theirs[:2]).prod() - shared
-        return float(shared / both) if both else 0.0
+        return float(overlaps(self.bounds, other.bounds[None])[0])
 
 
 @dataclass(eq=False)
@@ -93,12 +89,12 @@ class CvatTrack:
         """How many there are, not counting these two frames."""
         return bisect_right(self._key_frames, last - 1) - bisect_right(self._key_frames, first)
 
-    def at(self, frame: int) -> Shape:
+    def at(self, frame: int, thinning: float = 1.0) -> Shape:
         """What CVAT has in a frame, which must not be before the first keyframe."""
         place = bisect_right(self._key_frames, frame) - 1
         key, following = self.keys[place], self.keys[min(place + 1, len(self.keys) - 1)]
         if frame == key.frame or following is key or following.kind != key.kind:
-            return key
+            return key._replace(frame=frame)
         share, numbers = (frame - key.frame) / (following.frame - key.frame), key.numbers
         if key.kind in _UNIT_RINGS:
             change = following.numbers - numbers
@@ -111,15 +107,39 @@ class CvatTrack:
         ):
             if self._morph is None or self._morph[0] != place:
                 self._morph = place, pair_up(numbers, following.numbers)
-            if len(between := polygon_at(self._morph[1], share)):
+            morph = self._morph[1]
+            if len(between := polygon_at(morph._replace(spacings=morph.spacings * thinning), share)):
                 numbers = between
         return key._replace(frame=frame, numbers=numbers, keyframe=False)
+
+    def may_show(self, shape: Shape) -> bool:
+        """Whether a shape is what CVAT has in its frame.
+
+        A vertex is often exactly at the distance below which it is dropped, and then rounding decides.
+        """
+        if shape.is_like(ours := self.at(shape.frame)):
+            return True
+        if not shape.overlap(ours):
+            return False
+        theirs, (fuller, thinner) = shape.ring, (self.at(shape.frame, 1 + by).ring for by in (-1e-6, 1e-6))
+        certain = thinner[_lying_on(thinner, fuller)]
+        is_either = _lying_on(theirs, fuller) | _lying_on(theirs, thinner)
+        return bool(is_either.all() and _lying_on(certain, theirs).all())
 
     @cached_property
     def _key_frames(self) -> list[int]:
         return [key.frame for key in self.keys]
 
 
-def _lies_on(points: Ring, ring: Ring) -> bool:
+def overlaps(bounds: Floats, others: Floats) -> Floats:
+    """The IoU of one shape's bounds with each row of `others`."""
+    sides = np.minimum(bounds[2:], others[:, 2:]) - np.maximum(bounds[:2], others[:, :2])
+    shared = np.maximum(sides, 0).prod(axis=1)
+    both = (bounds[2:] - bounds[:2]).prod() + (others[:, 2:] - others[:, :2]).prod(axis=1) - shared
+    ious: Floats = shared / np.maximum(both, 1e-9)
+    return ious
+
+
+def _lying_on(points: Ring, ring: Ring) -> Flags:
     border = ring.astype(np.float32)
-    return all(abs(cv2.pointPolygonTest(border, point, True)) <= SAME_WITHIN for point in points.tolist())
+    return np.abs([cv2.pointPolygonTest(border, point, True) for point in points.tolist()]) <= SAME_WITHIN

@@ -11,6 +11,7 @@ from benchmarks.cvat_model import between, shown_polygons
 from benchmarks.peers import in_peers
 from benchmarks.timing import run as run_command
 from pipelines.formats.corrections import NEW, Delete, Draw, DrawnRow, Label, Merge, Split
+from pipelines.formats.imports.tracks import CvatTrack, Shape
 from pipelines.formats.manifest import Source
 from pipelines.formats.reader import open_run
 from tests.clips import numbered, write_clip
@@ -144,6 +145,16 @@ def test_export_then_import_changes_nothing_whatever_a_tool_did_in_between(run, 
             changed = way(changed)
         assert "nothing changed" in imported(changed), ways
     assert contents(run) == before
+
+
+def test_a_vertex_that_cvat_may_keep_or_drop_is_no_edit():
+    chance = np.random.default_rng(0)
+    for _ in range(150):  # a quarter of the way, two points of a bunch are exactly at the limit
+        first, last = (chance.uniform(0, 90, (chance.integers(5, 30), 2)).round(1) for _ in range(2))
+        track = CvatTrack("person", [Shape(0, "polygon", first), Shape(4, "polygon", last)])
+        shown = np.array(between(first.tolist(), last.tolist(), 0.25))
+        assert track.may_show(Shape(1, "polygon", shown))
+        assert not track.may_show(Shape(1, "polygon", shown + 2))
 
 
 def edit(root):
@@ -341,9 +352,10 @@ def in_track(shape):
         ('<annotations a="' + "b" * 5_000_000, "megabytes"),
         (in_track('<polygon frame="0" points="1,2;nan,4;5,6"/>'), "out of range"),
         (in_track('<polygon frame="0" points="1,2;3"/>'), "damaged in 'track 0'"),
+        (in_track('<mask frame="0" rle="1" left="0" top="0" width="99999" height="99999"/>'), "masks cover"),
         (in_track('<box frame="0"/>'), "lacks 'xtl'"),
         (
-            in_track('<mask frame="0" rle="9999999999" left="0" top="0" width="1" height="9999999999"/>'),
+            in_track('<mask frame="0" rle="9" left="0" top="0" width="1" height="8"/>'),
             "runs",
         ),
         (in_track('<polygon frame="99999999999999999999" points="1,2;3,4;5,9"/>'), "after the last"),
