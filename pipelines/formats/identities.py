@@ -1,6 +1,7 @@
 """Replaying corrections: whose each box is."""
 
-from collections.abc import KeysView, Sequence
+from collections.abc import Callable, Iterator, KeysView, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
@@ -83,13 +84,21 @@ class Identities:
         del self.misfits[before.misfits :]
         return set(before.boxes)
 
-    def attempt(self, edits: Sequence[Edit]) -> None:
-        """Raise `Failure` unless every edit can be made. Changes nothing."""
-        self.apply(edits)
-        refusals = self.misfits[self._journal[-1].misfits :]
-        self.take_back()
-        if refusals:
-            raise Failure(refusals[0])
+    @contextmanager
+    def trying(self) -> Iterator[Callable[[Edit], None]]:
+        """Gives what makes an edit, or raises `Failure`. Afterwards they are all taken back."""
+        made, misfits = len(self._journal), len(self.misfits)
+
+        def make(edit: Edit) -> None:
+            self.apply([edit])
+            if len(self.misfits) > misfits:
+                raise Failure(self.misfits[-1])
+
+        try:
+            yield make
+        finally:
+            while len(self._journal) > made:
+                self.take_back()
 
     def _edit(self, edit: Edit) -> None:
         match edit:

@@ -277,14 +277,13 @@ class Run:
         Given the `state` that it was made on, it raises `StaleError` if that has passed. So do the next two.
         """
         with self._changing(state):
-            edits = [part for edit in self._with_ids(edits_of([correction])) for part in self._anchored(edit)]
+            edits = self._tried(list(self._with_ids(edits_of([correction]))))
             if not edits:
                 raise Failure("there is nothing to change")
             if isinstance(correction, Step):
                 correction = replace(correction, edits=tuple(edits))
             else:
                 correction = edits[0] if len(edits) == 1 else Step(tuple(edits))
-            self._identities.attempt(edits_of([self.on_timeline(correction)]))
             self._move_to(self._history.saved([*self.corrections, correction], []))
         return correction
 
@@ -351,6 +350,16 @@ class Run:
                 edit = replace(edit, label=self._voted_label(edit.track) or edit.label.strip())
             edit = replace(edit, **{key: given.get(track, track) for key, track in tracks_of(edit).items()})
             yield replace(edit, into=next(free)) if isinstance(edit, Split) else edit
+
+    def _tried(self, edits: list[Edit]) -> list[Edit]:
+        """As they are to be saved, or `Failure` if one can't be made after those before it."""
+        saved: list[Edit] = []
+        with self._identities.trying() as make:
+            for edit in edits:
+                for piece in self._anchored(edit):
+                    make(on_timeline(piece, self.segments))
+                    saved.append(piece)
+        return saved
 
     def _anchored(self, edit: Edit) -> list[Edit]:
         if isinstance(edit, Erase):  # "to the end" is only as far as there is anything to erase

@@ -83,6 +83,11 @@ def test_what_cannot_be_drawn_changes_nothing(run, correction, reason):
     assert not (run.folder / "corrections.json").exists()
 
 
+def test_each_edit_of_a_step_sees_what_those_before_it_did(run):
+    run.correct(Step((draw(NEW, 3, 1), Merge(NEW, 1), Erase(1, 2, 99))))
+    assert seen(run) == [[(1, 10)], [(1, 10)], [], []]
+
+
 def test_a_redrawn_track_keeps_the_trackers_label(tmp_path):
     run = open_run(write_run(tmp_path, [[replace(block(1), label="vehicle")]] * 2))
     run.correct(draw(1, 0, 2))

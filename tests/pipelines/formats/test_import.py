@@ -1,6 +1,8 @@
 import copy
+import random
 import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,6 +13,7 @@ from benchmarks.cvat_model import between, shown_polygons
 from benchmarks.peers import in_peers
 from benchmarks.timing import run as run_command
 from pipelines.formats.corrections import NEW, Delete, Draw, DrawnRow, Label, Merge, Split
+from pipelines.formats.imports.annotations import read_annotations
 from pipelines.formats.imports.tracks import CvatTrack, Shape
 from pipelines.formats.manifest import Source
 from pipelines.formats.reader import open_run
@@ -256,6 +259,36 @@ def test_what_was_corrected_in_review_since_the_export_is_kept(run):
     open_run(run).correct(Delete(2))
     of(root, 2).set("label", "dog")
     assert "stays deleted" in imported(root)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_after_any_edits_the_run_shows_what_cvat_does(run, seed):
+    chance, root = random.Random(seed), exported()
+    for _ in range(4):
+        track = chance.choice(root.findall("track"))
+        shape = chance.choice(track.findall("polygon"))
+        place, way = list(track).index(shape), chance.randrange(5)
+        if way == 0:
+            nudge(track, int(shape.get("frame")), chance.choice([2, 4]))
+        elif way == 1:
+            shape.attrib |= {"keyframe": "1", "outside": "10"[int(shape.get("outside"))]}
+        elif way == 2 and place:
+            root.append(tail := copy.deepcopy(track))
+            tail[:], track[:] = tail[place:], track[: place + 1]
+            tail[0].set("keyframe", "1")
+            shape.attrib |= {"keyframe": "1", "outside": "1"}
+        elif way == 3 and len(root.findall("track")) > 1:
+            root.remove(track)
+        elif place:
+            shape.set("keyframe", "0")
+        imported(root)
+        assert "nothing changed" in imported(root)
+        shown = [
+            sorted(frame for _, _, span in one.spans() for frame in span)
+            for one in (replace(one, stop=LENGTH) for one in read_annotations(Path("edited.xml")).tracks)
+        ]
+        held = [[frame for frame, row in rows.items() if row.outline] for _, rows in tracks().values()]
+        assert sorted(filter(None, held)) == sorted(filter(None, shown))
 
 
 def test_work_goes_on_in_the_same_task_after_an_import():
