@@ -8,7 +8,7 @@ import orjson
 
 from tracker.arrays import Plane, Ring
 
-_PRECISIONS = (8.0, 1, 0.085), (4.0, 2, 0.085), (0.0, 10, 0.11)
+_PRECISIONS = (8.0, 1, 0.085), (4.0, 2, 0.085), (0.0, 10, 0.13)
 """From each thickness upwards: the steps to a pixel, and how far a point left out may lie from the ring.
 
 A ring's thickness is its area over its perimeter, and that distance is a share of it, which sets the IoU.

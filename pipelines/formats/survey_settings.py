@@ -23,7 +23,9 @@ from tracker.arrays import Flags, Plane
 
 _MEASURING = "ground", "counting"
 _REMEMBERED = "lines", "zones", "exclude", "exclude_names", *_MEASURING
-_HEADING = "# What `snaketrack report` was given, and goes on using until it is given another --config.\n"
+_HEADING = (
+    "# What `snaketrack report` was given, and uses until the next --config. To change it, edit a copy.\n"
+)
 
 
 class Given(NamedTuple):

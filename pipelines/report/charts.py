@@ -150,7 +150,9 @@ def _histogram(
             Bar(bar * width, width, [100 * number / top], f"{unit(bar * step)} {end}", name(number), first)
         )
     marks = np.arange(0, span - step / 2, tick_step(span)).tolist()
-    across = [Tick(100 * mark / span, unit(mark), n % 2 == 1 and len(marks) > 4) for n, mark in enumerate(marks)]
+    across = [
+        Tick(100 * mark / span, unit(mark), n % 2 == 1 and len(marks) > 4) for n, mark in enumerate(marks)
+    ]
     return Chart(bars, across, upward, unit(step))
 
 

@@ -1,31 +1,26 @@
 """What the saved tracks say: who was there and when, which lines they crossed, and where they stayed."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-from pipelines.errors import Failure
 from pipelines.formats.reader import Run
 from pipelines.formats.survey_settings import Given
 from pipelines.report.counting import Count, rows_at
 from pipelines.report.gathering import STEP, Batch, whole_tracks
 from pipelines.report.intervals import steps_of, trimmed
 from pipelines.report.recordings import Period, Recordings
+from pipelines.report.rows import GrowingTable, Rows, picked, where
 from pipelines.report.timeline import Records, Scene, Timeline
 from pipelines.report.traces import Traces
+from tracker.analytics.counter import Counter
 from tracker.analytics.labels import PERSON, in_order
-from tracker.arrays import Flags, Floats
-
-Rows: TypeAlias = Any
-"""A `numpy.recarray`, in the order of labels and then of time.
-
-Each row has `at`, `time`, `clock`, `reel`, `stretch`, `track` and `label`; and `until`, if it lasts.
-"""
+from tracker.arrays import Floats
 
 _AT_THE_END = 1.0
 """Seconds from an end of the footage within which a track is taken to have been cut by it."""
@@ -131,10 +126,21 @@ class Findings:
     def visits_to(self, zone: str) -> Rows:
         return where(self.visits, zone=zone)
 
-    def watched(self, kind: str, name: str) -> Floats:
-        """The starts and ends of the footage in which one of the `lines` or `zones` was there."""
-        spans, scenes = self.timeline.spans, self.timeline.scenes
-        return self.timeline.recorded([s for s in spans if name in getattr(scenes[s.stretch].settings, kind)])
+    def watched_line(self, name: str, direction: str | None = None) -> Floats:
+        """The starts and ends of the footage in which a line was there, or had a direction of that name."""
+        return self._watched(
+            lambda counter: any(
+                one.name == name and direction in (None, *one.directions) for one in counter.lines
+            )
+        )
+
+    def watched_zone(self, name: str) -> Floats:
+        return self._watched(lambda counter: any(zone.name == name for zone in counter.zones))
+
+    def _watched(self, has_it: Callable[[Counter], bool]) -> Floats:
+        timeline = self.timeline
+        scenes = {scene for scene in set(timeline.scenes) if has_it(scene.counter)}
+        return timeline.recorded([span for span in timeline.spans if timeline.scenes[span.stretch] in scenes])
 
     def stays(self, rows: Rows) -> Floats:
         """The (n, 2) starts and ends of those that reach into the period, cut to it."""
@@ -143,11 +149,11 @@ class Findings:
 
     def reaching(self, rows: Rows) -> Rows:
         start, end = self.timeline.period
-        return _picked(rows, (rows.at < end) & ((rows.until > start) | (rows.at >= start)))
+        return picked(rows, (rows.at < end) & ((rows.until > start) | (rows.at >= start)))
 
     def within(self, rows: Rows) -> Rows:
         start, end = self.timeline.period
-        return _picked(rows, (rows.at >= start) & (rows.at < end))
+        return picked(rows, (rows.at >= start) & (rows.at < end))
 
     def cuts(self, visits: Rows) -> list[str]:
         """Why each visit was longer than it seems: the footage's `start` or `end`, or keeping `still`."""
@@ -166,19 +172,6 @@ class Findings:
         return cuts
 
 
-def where(rows: Rows, **values: str) -> Rows:
-    for column, value in values.items():
-        rows = _picked(rows, rows[column] == value)
-    return rows
-
-
-def _picked(rows: Rows, is_wanted: Flags) -> Rows:
-    """Rows that lie together, as those of one label do, aren't copied: there may be millions."""
-    first = int(is_wanted.argmax()) if len(rows) else 0
-    together = slice(first, first + np.count_nonzero(is_wanted))
-    return rows[together] if is_wanted[together].all() else rows[is_wanted]
-
-
 def count_run(run: Run) -> Findings:
     """With its own lines and zones, or those drawn in review."""
     return count_recordings(Recordings.of_run(run))
@@ -194,7 +187,7 @@ def count_recordings(
     period = period or Period()
     timeline = Timeline(recordings, given or Given(), start_clock, period)
     traces = Traces(recordings.run.size, period)
-    tables = defaultdict[str, _Table](_Table)
+    tables = defaultdict[str, GrowingTable](GrowingTable)
     for batch in whole_tracks(timeline.read()):
         for name, rows in _count(batch, timeline, traces):
             tables[name].append(rows)
@@ -246,25 +239,3 @@ def _tracks(batch: Batch, speeds: Floats) -> Records:
 def _someone() -> Batch:
     """Only to give the tables their columns, where there is nobody."""
     return Batch(np.zeros(1, STEP), {0: PERSON})
-
-
-class _Table:
-    """Grows and is sorted in place, so that its rows are never held twice."""
-
-    def __init__(self) -> None:
-        self._rows: Any = None
-
-    def append(self, rows: Records) -> None:
-        if self._rows is None:
-            self._rows = rows.copy()
-        elif len(rows):
-            self._rows.resize(len(self._rows) + len(rows), refcheck=False)
-            self._rows[-len(rows) :] = rows
-
-    def in_order(self) -> Rows:
-        rows = self._rows
-        numbers = {label: number for number, label in enumerate(in_order(rows["label"]))}
-        order = np.lexsort((rows["at"], np.fromiter(map(numbers.get, rows["label"]), np.int32)))
-        for name in rows.dtype.names:
-            rows[name] = rows[name][order]
-        return rows.view(np.recarray)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pipelines.formats.reader import Boxes, Run
-from pipelines.report.findings import Findings, Rows
+from pipelines.report.findings import Findings
+from pipelines.report.rows import Rows
 from pipelines.report.thumbnails import Studio, thumbnails
 from pipelines.report.timeline import Reel
 from tracker.analytics.labels import PERSON
@@ -19,7 +20,7 @@ MOST_SHOWN, SAMPLE = 2000, 48
 _MOST_LARGE = 500
 _MOST_HOURS = 5
 """Of the budgets for decoding."""
-_MOST_MARKS = 60
+_MOST_MARKS = 30
 
 
 class Portrait(NamedTuple):

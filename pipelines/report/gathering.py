@@ -47,32 +47,32 @@ def whole_tracks(parts: Iterable[Part]) -> Iterator[Batch]:
     for part in parts:
         if part.frames["previous"][0] == -np.inf:  # a new recording, with ids of its own
             yield from _release(waiting, list(waiting))
-        boxes, times = part.boxes, part.frames["time"]
-        ids, from_end = np.unique(boxes.id[::-1], return_index=True)
-        lasts = len(boxes) - 1 - from_end
-        may_go_on = times[-1] - times[boxes.frame[lasts]] <= PATIENCE
-        yield from _release(waiting, _gone(waiting, ids, float(times[-1])))
-        for start in range(0, len(boxes), BATCH):
-            steps = _steps(part, slice(start, start + BATCH))
-            goes_on = ids[may_go_on | (lasts >= start + BATCH)]
-            is_cut = np.isin(steps["track"], [*waiting, *goes_on])
-            cut = steps.compress(is_cut)
-            for track, places in places_by_id(cut["track"]).items():
-                waiting.setdefault(track, _Unfinished()).pieces.append(cut.take(places))
-            ending = [
-                track
-                for track in ids[(lasts >= start) & (lasts < start + BATCH)].tolist()
-                if track in waiting
-            ]
-            for track in ending:
-                waiting[track].vote(part, track)
-            whole = steps.compress(~is_cut)
-            labels = {
-                track: part.run.label_of(track)
-                for track in whole["track"][np.diff(whole["track"], prepend=-1) != 0].tolist()
-            }
-            yield from _release(waiting, np.setdiff1d(ending, goes_on).tolist(), Batch(whole, labels))
+        yield from _finished_in(part, waiting)
     yield from _release(waiting, list(waiting))
+
+
+def _finished_in(part: Part, waiting: dict[int, _Unfinished]) -> Iterator[Batch]:
+    """The tracks that end in this part. Those that may go on are left `waiting`."""
+    boxes, times = part.boxes, part.frames["time"]
+    ids, from_end = np.unique(boxes.id[::-1], return_index=True)
+    lasts = len(boxes) - 1 - from_end
+    may_go_on = times[-1] - times[boxes.frame[lasts]] <= PATIENCE
+    yield from _release(waiting, _gone(waiting, ids, float(times[-1])))
+    for start in range(0, len(boxes), BATCH):
+        steps, stop = _steps(part, slice(start, start + BATCH)), start + BATCH
+        going_on = ids[may_go_on | (lasts >= stop)]
+        is_cut = np.isin(steps["track"], [*waiting, *going_on])
+        cut, whole = steps.compress(is_cut), steps.compress(~is_cut)
+        for track, places in places_by_id(cut["track"]).items():
+            waiting.setdefault(track, _Unfinished()).pieces.append(cut.take(places))
+        labels, ended = {}, []
+        for track in ids[(lasts >= start) & (lasts < stop)].tolist():
+            if track in waiting:
+                waiting[track].vote(part, track)
+                ended += [] if track in going_on else [track]
+            else:
+                labels[track] = part.run.label_of(track)
+        yield from _release(waiting, ended, Batch(whole, labels))
 
 
 def _gone(waiting: dict[int, _Unfinished], present: Indices, time: float) -> list[int]:

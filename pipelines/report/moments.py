@@ -7,8 +7,9 @@ import numpy as np
 from pipelines.errors import Failure
 from pipelines.formats.reader import Run
 from pipelines.formats.survey_settings import Given
-from pipelines.report.findings import count_recordings, where
+from pipelines.report.findings import count_recordings
 from pipelines.report.recordings import Recordings
+from pipelines.report.rows import where
 from tracker.arrays import Floats
 
 

@@ -16,11 +16,12 @@ from pipelines.drawing.colours import colour_of
 from pipelines.report import highlights, maps
 from pipelines.report.charts import LEAD_IN, Chart, TimeAxis, by_length, by_speed
 from pipelines.report.doubts import Doubt, cautions, doubts_of
-from pipelines.report.findings import Findings, Rows, where
+from pipelines.report.findings import Findings
 from pipelines.report.gallery import Portrait, portraits
 from pipelines.report.intervals import Intervals, merged, usual_step
 from pipelines.report.plan import Plan
 from pipelines.report.player import Player
+from pipelines.report.rows import Rows, where
 from pipelines.report.timeline import Reel
 from pipelines.report.wording import length
 from pipelines.stream.phrases import labelled, people, plural
@@ -130,14 +131,14 @@ class Page:
             totals = [(way, found.lines[name][way], len(some)) for way, some in times.items()]
             busiest = highlights.busiest(np.concatenate(list(times.values())), self.intervals, self.calendar)
             yield LineFigures(
-                name, totals, busiest, self._axis.tally(times, found.watched("lines", name), LEAD_IN)
+                name, totals, busiest, self._axis.tally(times, found.watched_line(name), LEAD_IN)
             )
 
     def zones(self) -> Iterator[ZoneFigures]:
         found = self._people
         recordings = np.unique([reel.recording for reel in self.timeline.reels], return_inverse=True)[1]
         for name in found.zones:
-            stays, watched = found.stays(where(found.all_visits, zone=name)), found.watched("zones", name)
+            stays, watched = found.stays(where(found.all_visits, zone=name)), found.watched_zone(name)
             visits, area = found.visits_to(name), found.zones[name]
             yield ZoneFigures(
                 name,

@@ -11,8 +11,9 @@ import numpy as np
 from pipelines.formats import layout
 from pipelines.formats.spreadsheet import Columns, write_columns, write_table
 from pipelines.report.doubts import Doubt
-from pipelines.report.findings import Findings, Rows, where
+from pipelines.report.findings import Findings
 from pipelines.report.intervals import Intervals
+from pipelines.report.rows import Rows, where
 from tracker.analytics.labels import PERSON, in_order
 from tracker.arrays import Floats
 
@@ -85,17 +86,22 @@ class Tables:
         crossings = self.findings.crossings
         labels = in_order([PERSON, *crossings.label])
         for line, ways in self.findings.lines.items():
-            coverage, across = self._coverage("lines", line), where(crossings, line=line)
+            across = where(crossings, line=line)
             for way, label in ((way, label) for way in ways for label in labels):
                 counts = self.intervals.tally(where(across, direction=way, label=label).at)
-                yield (line, way, label), [counts], coverage
+                yield (
+                    (line, way, label),
+                    [counts],
+                    self.intervals.coverage(self.findings.watched_line(line, way)),
+                )
 
     def _occupancy(self) -> Iterator[Series]:
         findings, intervals = self.findings, self.intervals
         visits = findings.reaching(findings.all_visits)
         labels = in_order([PERSON, *visits.label])
         for zone in findings.zones:
-            watched = np.maximum(intervals.seconds(findings.watched("zones", zone)), 1e-9)
+            spans = findings.watched_zone(zone)
+            watched, coverage = np.maximum(intervals.seconds(spans), 1e-9), intervals.coverage(spans)
             for label in labels:
                 own = where(visits, zone=zone, label=label)
                 stays, density = findings.stays(own), np.full(len(intervals), np.nan)
@@ -103,10 +109,7 @@ class Tables:
                     density = (intervals.seconds(stays, 1 / own.area) / watched).round(4)
                 level, entries = intervals.level(stays), intervals.tally(findings.within(own).at)
                 figures = [entries, level.peaks, (level.seconds / watched).round(3), density]
-                yield (zone, label), figures, self._coverage("zones", zone)
-
-    def _coverage(self, kind: str, name: str) -> Floats:
-        return self.intervals.coverage(self.findings.watched(kind, name))
+                yield (zone, label), figures, coverage
 
     def _write_by_interval(self, path: Path, header: Sequence[str], series: Iterator[Series]) -> None:
         """Where nothing was recorded, the figures are empty and not 0."""

@@ -119,7 +119,7 @@ class Timeline:
         self.spans: list[Span] = []
         self.scenes: list[Scene] = []
         """That of each stretch."""
-        self.misfits = self.corrections = self.boxes_excluded = 0
+        self.misfits = self.corrections = 0
         self._given, self._start_clock, self._time = given, start_clock, -math.inf
         own = recordings.start_clock
         self._shift = (start_clock - own).total_seconds() if start_clock and own else 0.0
@@ -217,5 +217,4 @@ class Timeline:
                 ends = segment.first_frame, segment.first_frame + segment.frame_count
                 here = slice(*np.searchsorted(boxes.frame, ends))
                 is_excluded[here] = are_excluded(boxes.box[here], areas)
-        self.boxes_excluded += int(is_excluded.sum())
         return boxes[~is_excluded] if is_excluded.any() else boxes

@@ -104,8 +104,9 @@ def test_only_a_table_with_accents_is_marked_as_utf_8_for_spreadsheets():
     assert Path("camera/visits.csv").read_bytes().startswith(b"zone,")
 
 
-def test_a_line_that_was_not_there_yet_has_no_zeros():
-    record("camera/a", NOON, 15, settings={})
+@pytest.mark.parametrize("earlier", [{}, {"lines": DOOR["lines"]}])
+def test_a_line_or_a_direction_that_was_not_there_yet_has_no_zeros(earlier):
+    record("camera/a", NOON, 15, settings=earlier)
     record("camera/b", NOON + timedelta(minutes=15), 5, first_id=100)
     snaketrack("report", "camera", "--interval", "15m")
     people_in = frame("counts").query("label == 'person' and direction == 'in'")
