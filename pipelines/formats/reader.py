@@ -13,7 +13,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
-from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,29 +23,23 @@ from numpy.typing import NDArray
 
 from pipelines.errors import Failure
 from pipelines.footage.wall_clock import LONGEST_JOIN, later
-from pipelines.formats.anchors import anchored, on_timeline
+from pipelines.formats.anchors import on_timeline
 from pipelines.formats.boxes import Boxes as Boxes
 from pipelines.formats.corrections import (
-    NEW,
     Correction,
-    Draw,
-    Edit,
-    Erase,
-    Split,
     Step,
-    Timed,
     edits_of,
-    tracks_of,
 )
 from pipelines.formats.documents import load_document
 from pipelines.formats.history import History
 from pipelines.formats.identities import Identities
 from pipelines.formats.index import BOX, NO_CLOCK, clock_of
 from pipelines.formats.labels import deciding_places
-from pipelines.formats.layout import MANIFEST, segment_folders
+from pipelines.formats.layout import MANIFEST
 from pipelines.formats.manifest import Manifest
 from pipelines.formats.ownership import editing
 from pipelines.formats.parts import divide
+from pipelines.formats.preparing import prepared
 from pipelines.formats.rows import Row
 from pipelines.formats.segment import Segment, open_segments
 from pipelines.formats.table import Table
@@ -56,9 +49,6 @@ from tracker.results import Event
 
 if TYPE_CHECKING:
     import pandas
-
-SPARE_IDS = 1_000_000_000
-"""Where the tracker may still hand out ids, new tracks take theirs from above this."""
 
 
 class StaleError(Failure):
@@ -190,6 +180,11 @@ class Run:
         _, latest, frames = np.unique(self._table.column("label", latest_first), True, return_counts=True)
         return {self._label_at(int(latest_first[latest[n]])): int(frames[n]) for n in np.argsort(-latest)}
 
+    def voted_label(self, track: int) -> str | None:
+        """The label with most of `votes_of`, whatever was given in review. None if there is no such track."""
+        votes = self.votes_of(track)
+        return max(reversed(votes), key=votes.__getitem__, default=None)
+
     def only_people(self, boxes: Boxes) -> Boxes:
         others = [track for track, label in self.labels.items() if label != PERSON]
         return boxes[~np.isin(boxes.id, others)] if others else boxes
@@ -277,13 +272,7 @@ class Run:
         Given the `state` that it was made on, it raises `StaleError` if that has passed. So do the next two.
         """
         with self._changing(state):
-            edits = self._tried(list(self._with_ids(edits_of([correction]))))
-            if not edits:
-                raise Failure("there is nothing to change")
-            if isinstance(correction, Step):
-                correction = replace(correction, edits=tuple(edits))
-            else:
-                correction = edits[0] if len(edits) == 1 else Step(tuple(edits))
+            correction = prepared(correction, self, self._identities)
             self._move_to(self._history.saved([*self.corrections, correction], []))
         return correction
 
@@ -336,44 +325,6 @@ class Run:
                 raise StaleError("the tracks were changed elsewhere meanwhile, so nothing was done")
             yield
 
-    def _with_ids(self, edits: list[Edit]) -> Iterator[Edit]:
-        """New tracks get free ids, and rows that are drawn for an existing one get its label."""
-        given: dict[int, int] = {}
-        free = self._free_ids()
-        for edit in edits:
-            if isinstance(edit, Draw):
-                edit.check()
-                if edit.track <= NEW and edit.track not in given:
-                    given[edit.track] = next(free)
-                elif edit.track > NEW and edit.track not in self._identities.tracks:
-                    raise Failure(f"there is no track {edit.track}")
-                edit = replace(edit, label=self._voted_label(edit.track) or edit.label.strip())
-            edit = replace(edit, **{key: given.get(track, track) for key, track in tracks_of(edit).items()})
-            yield replace(edit, into=next(free)) if isinstance(edit, Split) else edit
-
-    def _tried(self, edits: list[Edit]) -> list[Edit]:
-        """As they are to be saved, or `Failure` if one can't be made after those before it."""
-        saved: list[Edit] = []
-        with self._identities.trying() as make:
-            for edit in edits:
-                for piece in self._anchored(edit):
-                    make(on_timeline(piece, self.segments))
-                    saved.append(piece)
-        return saved
-
-    def _anchored(self, edit: Edit) -> list[Edit]:
-        if isinstance(edit, Erase):  # "to the end" is only as far as there is anything to erase
-            frames = self.boxes_of(edit.track).frame
-            frames = frames[(frames >= edit.frame) & (frames < edit.frame + edit.frames)].tolist()
-            if not frames:
-                raise Failure(f"track {edit.track} has nothing in those frames")
-            edit = Erase(edit.track, frames[0], frames[-1] + 1 - frames[0])
-        if not isinstance(edit, Timed):
-            return [edit]
-        for frame in edit.frame, edit.frame + getattr(edit, "frames", 1) - 1:
-            self.segment_at(frame)
-        return anchored(edit, self._inner)
-
     def _move_to(self, history: History) -> None:
         """Take back and apply only the corrections that differ."""
         identities, shared = self._identities, history.shares(self._history)
@@ -388,13 +339,9 @@ class Run:
 
     def _relabel(self, labels: dict[int, str], tracks: Iterable[int]) -> None:
         for track in tracks:
-            labels[track] = self.given_labels.get(track) or self._voted_label(track) or PERSON
+            labels[track] = self.given_labels.get(track) or self.voted_label(track) or PERSON
             if labels[track] == PERSON and track not in self.given_labels:
                 del labels[track]
-
-    def _voted_label(self, track: int) -> str | None:
-        votes = self.votes_of(track)
-        return max(reversed(votes), key=votes.__getitem__, default=None)
 
     def _part(self, segments: list[Segment], corrections: Sequence[Correction]) -> "Run":
         first = segments[0].first_frame
@@ -450,17 +397,6 @@ class Run:
         for correction in self.corrections:
             identities.apply(edits_of([self.on_timeline(correction)]))
         return identities
-
-    def _free_ids(self) -> Iterator[int]:
-        corrections = list(self.corrections)
-        if self.manifest.live:
-            root = self.segments[0].folder.resolve().parent
-            for folder in {root, *segment_folders(root)} - {self.folder.resolve()}:
-                history = History.load(folder)
-                corrections += history.done + history.undone
-        named = (track for edit in edits_of(corrections) for track in tracks_of(edit).values())
-        floor = 0 if self.finished and not self.manifest.live else SPARE_IDS
-        yield from count(max(int(self._stored.id.max(initial=0)), floor, *named) + 1)
 
 
 def open_run(folder: str | PathLike[str]) -> Run:

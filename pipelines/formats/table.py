@@ -37,6 +37,10 @@ class Table:
         ids: Indices = self._columns["id"]
         return ids
 
+    @cached_property
+    def highest_stored_id(self) -> int:
+        return int(self._stored.id.max(initial=0))
+
     @property
     def drawn_count(self) -> int:
         return len(self._rows)

@@ -79,20 +79,15 @@ def destination_at(
         others: list[str] = []
         if files.source:  # each run's files are a work of their own, and one run at a time may change the set
             held.enter_context(holding(folder, work))
-            record, of_any, work = Record(folder), f"{work} of ", f"{work} of {files.source}"
-            works = {name: record.work_of(name) or "" for name in _set_files(folder, main, prefix)}
-            others = [name for name, whose in works.items() if whose.startswith(of_any) and whose != work]
+            record, member = Record(folder), f"{work} of {files.source}"
+            others = _of_others(record, work, member, _set_files(folder, main, prefix))
             if others and not (overwrite or selection.add):
                 raise Failure(
                     f"{path} holds an earlier export: join it with --add, or replace it with --overwrite"
                 )
-            if (
-                selection.add
-                and (name := files.yielding)
-                and (folder / name).is_file()
-                and not record.owns(name)
-            ):
-                names.remove(name)
+            if selection.add and files.yielding and _is_users(record, files.yielding):
+                names.remove(files.yielding)
+            work = member
         outdated = () if selection.add else others
         claim = Claim(
             folder, work, names, overwrite=overwrite or selection.add, inputs=inputs, outdated=outdated
@@ -100,6 +95,15 @@ def destination_at(
         yield Destination(held.enter_context(claim), main, prefix, others if selection.add else None)
         with claim.publishing():
             run.check_unchanged()
+
+
+def _of_others(record: Record, work: str, member: str, names: list[str]) -> list[str]:
+    works = {name: record.work_of(name) or "" for name in names}
+    return [name for name, whose in works.items() if whose.startswith(f"{work} of ") and whose != member]
+
+
+def _is_users(record: Record, name: str) -> bool:
+    return (record.folder / name).is_file() and not record.owns(name)
 
 
 def _set_files(folder: Path, main: str | None, prefix: str) -> list[str]:

@@ -14,7 +14,7 @@ from pipelines.formats.imports.annotations import Annotations, read_annotations
 from pipelines.formats.imports.tracks import CvatTrack
 from pipelines.formats.reader import Run
 
-MOST_SHOWN = 2_000_000
+_MOST_SHOWN = 2_000_000
 _MOST_VERTICES_SHOWN = 100_000_000
 
 
@@ -28,6 +28,12 @@ class Known:
     rows: NDArray[np.void]
     """Of the run, that it stood for. They include those without an outline, which CVAT never had."""
 
+    def keep(self, window: range, inside: bool) -> None:
+        """Forget what lies on the other side of a window's ends."""
+        self.frames = {frame for frame in self.frames if (frame in window) == inside}
+        frames = self.rows["frame"]
+        self.rows = self.rows[((frames >= window.start) & (frames < window.stop)) == inside]
+
 
 class Baseline:
     def __init__(self, run: Run, receipts: Sequence[Receipt]) -> None:
@@ -37,9 +43,10 @@ class Baseline:
         self.known: list[Known] = []
         for receipt in receipts:
             file = read_annotations(receipt.annotations)
-            self._forget(self.window(file))
+            for known in self.known:
+                known.keep(self.window(file), inside=False)
             rows = receipt.rows.copy()
-            rows["frame"] += receipt.scope.shift_in(run) or 0
+            rows["frame"] += self.shift
             among = places_by_id(rows["place"])
             for place, track in enumerate(self.on_timeline(file)):
                 frames = {frame for _, _, span in track.spans() for frame in span}
@@ -67,32 +74,19 @@ class Baseline:
             for track in file.tracks
         ]
         spans = [(len(span), len(key.numbers)) for track in tracks for key, _, span in track.spans()]
-        if (
-            sum(frames for frames, _ in spans) > MOST_SHOWN
-            or sum(a * b for a, b in spans) > _MOST_VERTICES_SHOWN
-        ):
-            raise Failure(
-                f"{file.path} shows more than {MOST_SHOWN:,} ordinary shapes: is a track left open?"
-            )
+        shown, vertices = sum(frames for frames, _ in spans), sum(frames * each for frames, each in spans)
+        if shown > _MOST_SHOWN or vertices > _MOST_VERTICES_SHOWN:
+            limits = f"{_MOST_SHOWN:,} shapes or {_MOST_VERTICES_SHOWN:,} vertices"
+            raise Failure(f"{file.path} shows over {limits}: is a track never switched to outside?")
         return tracks
 
     def cut_to(self, window: range) -> None:
         """Keep only what lies in these frames."""
         for known in self.known:
-            known.frames = {frame for frame in known.frames if frame in window}
-            known.rows = known.rows[
-                (known.rows["frame"] >= window.start) & (known.rows["frame"] < window.stop)
-            ]
+            known.keep(window, inside=True)
             for frame in known.frames:
                 self.by_frame[frame].append(known)
         self.known = [known for known in self.known if known.frames]
-
-    def _forget(self, window: range) -> None:
-        for known in self.known:
-            known.frames = {frame for frame in known.frames if frame not in window}
-            known.rows = known.rows[
-                (known.rows["frame"] < window.start) | (known.rows["frame"] >= window.stop)
-            ]
 
     def _frame(self, of_task: int) -> int:
         scope = self.scope

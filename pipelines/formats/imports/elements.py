@@ -12,6 +12,7 @@ from pipelines.errors import Failure
 
 MOST_MEGABYTES = 1000
 _MOST_ELEMENTS = 5_000_000
+_MOST_PACKED = 300
 _DEEPEST = 16
 _CHUNK_BYTES = 1 << 18
 _LONGEST_SILENCE = 16
@@ -84,6 +85,8 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
                 raise Failure(f"{path} holds {len(found)} XML files, not one: export as CVAT for video 1.1")
             member = archive.infolist()[names.index(found[0])]
             _check_size(path, member.file_size)
+            if member.file_size > _MOST_PACKED * max(member.compress_size, _CHUNK_BYTES // 8):
+                raise Failure(f"{path} unpacks to over {_MOST_PACKED} times its size: unpack it yourself")
             with archive.open(member) as inner:
                 yield inner
     except (BadZipFile, zlib.error, EOFError, RuntimeError) as error:  # the last is for a password

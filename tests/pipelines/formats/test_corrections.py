@@ -6,7 +6,8 @@ import pytest
 
 from pipelines.errors import Failure
 from pipelines.formats.corrections import Delete, Label, Merge, Split, Swap
-from pipelines.formats.reader import SPARE_IDS, open_run
+from pipelines.formats.preparing import SPARE_IDS
+from pipelines.formats.reader import open_run
 from tests.runs import block, write_run, write_segment
 
 IDS = [[1, 2], [1, 2], [1, 2], [3, 2], [3]]

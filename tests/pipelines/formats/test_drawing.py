@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from pipelines.errors import Failure
 from pipelines.formats.corrections import NEW, Delete, Draw, DrawnRow, Erase, Label, Merge, Split, Step, Swap
-from pipelines.formats.reader import SPARE_IDS, StaleError, open_run
+from pipelines.formats.preparing import SPARE_IDS
+from pipelines.formats.reader import StaleError, open_run
 from tests.runs import block, write_run, write_segment
 
 

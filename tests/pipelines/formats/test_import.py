@@ -400,6 +400,12 @@ def test_a_bad_file_is_refused_with_the_cause(run, text, reason):
     assert reason in snaketrack("import", run, "bad.xml", status=1)
 
 
+def test_a_zip_bomb_is_refused_unread(run):
+    with zipfile.ZipFile("bomb.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("annotations.xml", b"<annotations>" + b"<a/>" * 3_000_000)
+    assert "times its size" in snaketrack("import", run, "bomb.zip", status=1)
+
+
 def test_a_huge_file_is_refused_unread(run):
     with Path("huge.xml").open("wb") as file:
         file.truncate(1_000_000_001)
