@@ -48,8 +48,9 @@ class Crop:
     def colours(self, picture: Picture) -> Plane:
         """Y, U and V, as (3, height, width)."""
         rows, columns = (slice(span.start // 2, span.stop // 2) for span in self.window)
-        chroma = (resized(plane, self.size) for plane in picture.chroma[:, rows, columns])
-        colours = np.array([self.take(picture.luma), *chroma], np.float32)
+        colours = np.empty((3, *self.size[::-1]), np.float32)
+        colours[0] = self.take(picture.luma)
+        colours[1], colours[2] = (resized(picture.chroma[n, rows, columns], self.size) for n in range(2))
         colours[1:] *= CHROMA
         return colours
 

@@ -24,7 +24,7 @@ NEIGHBOURS = np.ones((3, 3), np.uint8)
 FLAT = np.float32(7)
 """Differences of fewer grey levels across a pixel are noise, not texture."""
 LEVEL_EDGES, KEPT_EDGES = np.float32(0.5), np.float32(2.5)
-"""Against an upright edge that is new."""
+"""What a new level edge counts, and one of the scene's that is kept, where a new upright edge has 1."""
 
 
 class Weights(NamedTuple):

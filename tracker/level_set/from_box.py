@@ -60,7 +60,7 @@ def outline_box(picture: Picture, box: Floats, prior: Plane | None = None, seed:
     psi = travel(_filter(seed), start.view(np.uint8), colours[0], region, girth * crop.scale, ROUNDS)
     psi[_specks(psi > 0)] = -1
 
-    # A box of a few pixels may be too small for either, and is then its own outline.
+    # A box of a few pixels may be too small for the curve and for the prior, and is then its own outline.
     least = LEAST_LEFT * np.count_nonzero(start) / crop.scale**2
     for levels in (psi, chance - LIKELY):
         found = mask[crop.window] & (crop.enlarge(levels) > 0)

@@ -25,7 +25,7 @@ LARGEST = 56
 UNSEEN, SEEN = 0.25, 0.45
 """Between these strengths of the evidence in a contour, it takes over from the contour's own shape."""
 
-# The parts of f are log odds.
+# f is a sum of log odds, cut to [−1, 1].
 WITHIN = 1.0
 """Within a contour that has no evidence. Outside, as much is taken off."""
 DEEP = 1.75
@@ -34,8 +34,6 @@ FAR = -3.0
 """For each girth beyond a contour."""
 COLOURS = 3.5
 """A colour that only the track has."""
-DECISIVE = 1.0
-"""At these log odds, f is ±1."""
 
 COLOUR_BINS = 10
 DOUBTS = 0.75, -1.0
@@ -91,7 +89,7 @@ class Refiner:
 
         doubt = (1 - trust) * DOUBTS[0] + trust * DOUBTS[1]
         odds += COLOURS * Histograms(colours, COLOUR_BINS).compare(odds > 0, doubt)
-        region = np.clip(odds / DECISIVE, -1, 1)
+        region = odds.clip(-1, 1)
         psi = travel(self._flow, inside, colours[0], region, near.margin * scale, self._settings.rounds)
         return (crop.enlarge(psi) > 0) & is_open
 
