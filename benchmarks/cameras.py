@@ -114,14 +114,21 @@ def http_camera(
         def log_message(self, *_: object) -> None:
             pass
 
-    with ThreadingHTTPServer((LOOPBACK, 0), Handler) as server:
+    with serving(Handler, certificate) as url:
+        yield f"{url}/video"
+
+
+@contextmanager
+def serving(handler: Callable[..., BaseHTTPRequestHandler], certificate: Path | None = None) -> Iterator[str]:
+    """Gives the address of a web server."""
+    with ThreadingHTTPServer((LOOPBACK, 0), handler) as server:
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.load_cert_chain(certificate)
             server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
-            yield f"http{'s' * bool(certificate)}://{LOOPBACK}:{server.server_port}/video"
+            yield f"http{'s' * bool(certificate)}://{LOOPBACK}:{server.server_port}"
         finally:
             server.shutdown()
 

@@ -8,14 +8,14 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
-from benchmarks.cameras import LOOPBACK, await_lines
+from benchmarks.cameras import LOOPBACK, await_lines, serving
 
 
 class Message(NamedTuple):
@@ -110,9 +110,5 @@ def webhook(
         def log_message(self, *_: object) -> None:
             pass
 
-    with ThreadingHTTPServer((LOOPBACK, 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield f"http://{LOOPBACK}:{server.server_port}", messages
-        finally:
-            server.shutdown()
+    with serving(Handler) as url:
+        yield url, messages

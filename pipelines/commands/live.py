@@ -1,7 +1,6 @@
 """`snaketrack live`."""
 
 from contextlib import ExitStack, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -76,6 +75,7 @@ def live(
     Started again with the same -o, it carries on there.
     """
     import logging
+    import warnings
 
     from pipelines.formats.folders import new_folder
     from pipelines.live.cameras import load_cameras
@@ -89,9 +89,10 @@ def live(
         raise Misuse("live takes one SOURCE; list several cameras in a YAML file")
     overrides += ("live.record=none",) * no_video
     cameras = load_cameras(sources[0], configs, with_refinement(overrides, refine))
-    if output is not None and output.resolve().name:
-        cameras = [replace(camera, alias=output.resolve().name) for camera in cameras]
+    if output is not None:
+        cameras = [camera.recorded_in(output) for camera in cameras]
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    warnings.filterwarnings("ignore", "The demuxer did not use")  # PyAV would print their values
     log = logging.getLogger("pipelines")
     log.setLevel(logging.WARNING if quiet else logging.INFO)
 

@@ -64,11 +64,13 @@ class Alerting:
             self._clip = clip = self._cutter.begin(segment, f"{stem}.mp4", playback)
             self._clip_began = alert.time
         clip.until = alert.time + settings.clip_after
-        files = {"snapshot": f"{segment.name}/{stem}.jpg", "clip": f"{segment.name}/{clip.name}"}
-        into_clip = {"clip_time": round(alert.time - clip.playback.origin / TICKS, 3)}
-        return replace(
-            alert, details={**alert.details, "camera": self._camera.known_as, **files, **into_clip}
-        )
+        filing = {
+            "camera": self._camera.known_as,
+            "snapshot": f"{segment.name}/{stem}.jpg",
+            "clip": f"{segment.name}/{clip.name}",
+        }
+        clip_time = round(alert.time - clip.playback.origin / TICKS, 3)
+        return replace(alert, details={**alert.details, **filing, "clip_time": clip_time})
 
     def pass_on(self, alert: Event, clock: datetime, result: Result, counter: Counter) -> None:
         """Nobody hears of it before its snapshot is there."""
@@ -90,7 +92,8 @@ class Alerting:
         name = str(alert.details["snapshot"]).partition("/")[2]
         with sealing(segment, name):
             try:
-                adding(segment, name).write_bytes(jpeg)
+                if segment.is_dir():
+                    adding(segment, name).write_bytes(jpeg)
             finally:  # a full disk is no reason to keep quiet
                 self._notifier.send(Notice(event_line(alert, clock).rstrip(), segment / name))
                 self._announce(alert, clock)

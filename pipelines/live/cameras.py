@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pipelines.config.loading import Changes, apply_changes, load_settings, read_config, read_override
@@ -22,6 +22,11 @@ class Camera:
     settings: Settings
     alias: str = "camera"
     """What one that has no name is called in alerts and topics."""
+
+    def recorded_in(self, folder: Path) -> "Camera":
+        """One that has no name takes its folder's, if that will do for one."""
+        name = folder.resolve().name
+        return replace(self, alias=name) if _FOLDER_NAME.fullmatch(name) else self
 
     @property
     def title(self) -> str:

@@ -4,22 +4,20 @@ PyAV's errors and containers print the address with its password: show only what
 """
 
 import errno
-import socket
-import ssl
 import sys
 import time
 from collections.abc import Iterator
-from pathlib import Path
-from typing import cast
+from functools import partial
+from pathlib import PurePosixPath
 
 import av
 from av.container import InputContainer
 from av.format import Flags
-from yarl import URL
 
 from pipelines.config.live import LiveSettings
 from pipelines.footage.decoding import Packet
 from pipelines.footage.files import ANY_TAGS
+from pipelines.live import tls
 from pipelines.live.source import Source
 
 LONGEST_ATTEMPT = 5.0
@@ -30,8 +28,6 @@ UNREADABLE = "the address gives no video that can be read; it may be a web page,
 _OTHERWISE = (
     "Use the camera's RTSP, HLS or MJPEG address, or pass the stream through a relay such as MediaMTX"
 )
-_SECURED = "https://", "rtsps://", "rtmps://"
-_USUAL_ROOTS = "/etc/ssl/certs/ca-certificates.crt", "/etc/ssl/cert.pem"
 _REFUSALS = (av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError)
 
 
@@ -40,7 +36,7 @@ def connect(source: Source, settings: LiveSettings) -> InputContainer:
     options = {"fpsprobesize": "0", "analyzeduration": "500000"}
     if source.address.startswith("rtsp"):
         options |= {"rtsp_transport": settings.rtsp_transport, "allowed_media_types": "video"}
-    if source.address.startswith(_SECURED) and (roots := _trusted_roots()):
+    if source.address.startswith(tls.SCHEMES) and (roots := tls.trusted_roots()):
         options["ca_file"] = roots
     driver, address = webcam(source.address) if source.kind == "webcam" else (None, source.address)
     if address.startswith("http") and address.lower().endswith((".jpg", ".jpeg", ".png")):
@@ -49,15 +45,13 @@ def connect(source: Source, settings: LiveSettings) -> InputContainer:
         options["framerate"] = "30"  # FFmpeg would ask for 29.97, which a Mac's own cameras refuse
     options |= {name: str(value) for name, value in settings.input_options.items()}
     timeouts = max(LONGEST_ATTEMPT, settings.stall_seconds), settings.stall_seconds
-    return cast(
-        InputContainer, av.open(address, "r", driver, container_options=options, timeout=timeouts, **ANY_TAGS)
-    )
-
-
-def _trusted_roots() -> str | None:
-    """The system's certificates. PyAV's own TLS library looks only where they were when it was built."""
-    places = ssl.get_default_verify_paths().cafile, *_USUAL_ROOTS
-    return next((place for place in places if place and Path(place).is_file()), None)
+    opening = partial(av.open, mode="r", container_options=options, timeout=timeouts, **ANY_TAGS)
+    if address.startswith("https://") and _suffix(source) == ".m3u8":
+        options |= {"http_persistent": "0", "http_multiple": "0"}  # both need FFmpeg's own connections
+        options.pop("ca_file", None)
+        fetch = tls.Fetcher(address, settings, timeouts[0])
+        return opening(fetch(address), format="hls", io_open=fetch)
+    return opening(address, format=driver)
 
 
 def webcam(device: str, platform: str = sys.platform) -> tuple[str, str]:
@@ -112,45 +106,22 @@ def describe(error: av.FFmpegError, source: Source, settings: LiveSettings) -> s
         return f"{source.address.partition(':')[0].upper()} can't be read. {_OTHERWISE}"
     if not _is_unreadable(error):
         return str(error.strerror)
-    if _is_dash(source):
+    if _suffix(source) == ".mpd":
         return f"DASH can't be read. {_OTHERWISE}"
-    distrust = _distrust(source, settings) if source.address.startswith(_SECURED) else None
-    return distrust or (CLOSED if source.address.startswith("rt") or source.kind == "webcam" else UNREADABLE)
+    is_secured = source.address.startswith(tls.SCHEMES)
+    distrust = tls.distrust(source.address, settings, LONGEST_ATTEMPT) if is_secured else None
+    return distrust or (UNREADABLE if source.address.startswith("http") else CLOSED)
 
 
 def is_hopeless(error: av.FFmpegError, source: Source) -> bool:
     """Whether the address itself is wrong. Many cameras lock an account after a few bad passwords."""
     is_wrong = isinstance(error, (*_REFUSALS, av.error.ProtocolNotFoundError))
-    return is_wrong or (_is_unreadable(error) and _is_dash(source))
+    return is_wrong or (_is_unreadable(error) and _suffix(source) == ".mpd")
 
 
 def _is_unreadable(error: av.FFmpegError) -> bool:
     return isinstance(error, av.error.InvalidDataError) or error.errno == errno.EIO
 
 
-def _is_dash(source: Source) -> bool:
-    return source.address.partition("?")[0].lower().endswith(".mpd")
-
-
-def _distrust(source: Source, settings: LiveSettings) -> str | None:
-    """What is wrong with the camera's certificate, if anything. FFmpeg says only that it could not read."""
-    if str(settings.input_options.get("tls_verify")) == "0":
-        return None
-    roots = settings.input_options.get("ca_file") or _trusted_roots()
-    try:
-        context = ssl.create_default_context(cafile=str(roots) if roots else None)
-    except OSError:
-        return "the ca_file in live.input_options can't be read as certificates"
-    try:
-        url = URL(source.address)
-        place = url.raw_host, url.port or (322 if url.scheme == "rtsps" else 443)
-        with socket.create_connection(place, LONGEST_ATTEMPT) as plain:
-            context.wrap_socket(plain, server_hostname=url.raw_host).close()
-    except ssl.SSLCertVerificationError as error:
-        return (
-            f"the camera's certificate is not trusted ({error.verify_message.rstrip('.')}): "
-            "in live.input_options, give it as ca_file, or set tls_verify to 0"
-        )
-    except (OSError, ValueError):
-        pass
-    return None
+def _suffix(source: Source) -> str:
+    return PurePosixPath(source.address.partition("?")[0]).suffix.lower()

@@ -54,7 +54,7 @@ class Cut:
 
     def _put(self, chunk: Chunk) -> None:
         if self._file is None:
-            if not chunk.packet.is_keyframe:
+            if not (chunk.packet.is_keyframe and self.segment.is_dir()):  # it may have expired already
                 return
             self._file, self._first_shown = self._open(), chunk.shown
         if chunk.shown >= self._first_shown:  # any that is shown earlier needs the group before

@@ -55,8 +55,10 @@ class Monitor:
         self.state, self.problem = "watching", None
 
     def note_event(self, event: Event, clock: datetime) -> None:
-        self.tracks += event.kind == "track_began"
-        if event.kind == "track_ended":
+        """Alerts come from another thread than the rest."""
+        if event.kind == "track_began":
+            self.tracks += 1
+        elif event.kind == "track_ended":
             self.labels[str(event.details["label"])] += 1
         stamp, details = clock.isoformat(timespec="milliseconds"), dict(event.details)
         self._events.append(

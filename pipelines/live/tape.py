@@ -13,6 +13,8 @@ from pipelines.footage.decoding import Packet
 
 TICKS = 90_000
 """To a second."""
+LONGEST_PAUSE = 3600 * TICKS
+"""Within one file. MP4 keeps a picture's duration in 32 bits."""
 MOST_BYTES = 64_000_000
 """Of the past. Some cameras send a keyframe only once a minute, or never again."""
 
@@ -67,14 +69,18 @@ class Tape:
         """A stream begins. If it is like the last, as after most outages, what is playing goes on."""
         with self._lock:
             if self.encoding is None or not self.encoding.is_like(encoding):
-                for playback in self._playing:
-                    playback.is_over = True
-                self.encoding, self._groups, self._bytes, self._playing = encoding, deque(), 0, []
+                self.encoding = encoding
+                self._stop_playing()
+                self._forget()
 
     def add(self, packet: Packet, shown: int, decoded: int) -> None:
-        self._latest = max(decoded, self._latest + 1)
+        pause, self._latest = decoded - self._latest, max(decoded, self._latest + 1)
         chunk = Chunk(packet, max(shown, self._latest), self._latest)
         with self._lock:
+            if pause > LONGEST_PAUSE and self._groups:
+                self._stop_playing()
+            if pause > self._ticks and packet.is_keyframe:  # a clip doesn't begin before an outage
+                self._forget()
             self._playing = [playback for playback in self._playing if not playback.is_over]
             for playback in self._playing:
                 playback.chunks.append(chunk)
@@ -95,6 +101,14 @@ class Tape:
             chunks = deque(chunk for group in list(self._groups)[first:] for chunk in group)
             self._playing.append(Playback(self.encoding, chunks[0].shown if chunks else ticks, chunks))
             return self._playing[-1]
+
+    def _stop_playing(self) -> None:
+        for playback in self._playing:
+            playback.is_over = True
+
+    def _forget(self) -> None:
+        self._groups.clear()
+        self._bytes = 0
 
     def _has_spare_group(self, oldest: int) -> bool:
         return len(self._groups) > 1 and self._groups[1][0].shown <= oldest

@@ -1,8 +1,11 @@
 """Feeds against HTTP servers, without the tracker."""
 
+import subprocess
 import threading
 import time
 from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler
 from itertools import count, islice, pairwise
 
 import av
@@ -10,7 +13,7 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.cameras import as_camera_clip, http_camera, self_signed
+from benchmarks.cameras import as_camera_clip, http_camera, self_signed, serving
 from benchmarks.scenes import Scene
 from pipelines.config.live import LiveSettings
 from pipelines.config.settings import Settings
@@ -217,6 +220,35 @@ def test_an_https_camera_is_trusted_as_the_system_would_or_else_says_why_not(tmp
         assert isinstance(first_news(tls_verify=1, ca_file=str(certificate)), Arrival)
         monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
         assert isinstance(first_news(tls_verify=1), Arrival)
+
+
+@pytest.mark.parametrize("growing", [False, True])
+def test_hls_over_https_is_trusted_in_all_its_pieces(tmp_path, monkeypatch, growing):
+    needs("openssl", "ffmpeg")
+    certificate, logins = self_signed(tmp_path), set()
+    source = "-f lavfi -i testsrc2=size=64x48:rate=20:duration=3 -g 20 -hls_time 1"
+    subprocess.run(["ffmpeg", "-v", "error", *source.split(), tmp_path / "door.m3u8"], check=True)
+    whole = (tmp_path / "door.m3u8").read_text()
+    if growing:
+        (tmp_path / "door.m3u8").write_text(whole[: whole.index("door0.ts") + 9])
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            logins.add(self.headers["Authorization"])
+
+    with serving(partial(Handler, directory=tmp_path), certificate) as url:
+        playlist = f"{url.replace('//', '//me:pw@')}/door.m3u8"
+        with reading(playlist) as feed:
+            assert "certificate is not trusted" in next(news(feed)).reason
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        with reading(playlist) as feed:
+            wait_for(feed.tried.is_set)
+            (tmp_path / "door.m3u8").write_text(whole)
+            pictures, _ = until_interrupted(feed)
+            assert len(pictures) + feed.inbox.collect_drops() > 50
+        with reading(f"{url}/none.m3u8") as feed:
+            assert next(news(feed)) == Outage("the camera answers 404")
+    assert logins == {"Basic bWU6cHc=", None}
 
 
 def test_srt_and_dash_are_given_up_in_plain_words_and_a_web_page_is_named():

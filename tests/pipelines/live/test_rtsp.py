@@ -62,7 +62,10 @@ def test_a_wrong_password_ends_the_command_and_leaves_nothing(rtsp, start):
 def test_failing_cameras_do_not_disturb_a_good_one(rtsp, start, tmp_path):
     rtsp.start()
     cameras = {
-        "good": {"source": rtsp.url(password=PASSWORD), "live": {"input_options": {"user_agent": "hunter4"}}},
+        "good": {
+            "source": rtsp.url(password=PASSWORD),
+            "live": {"input_options": {"user_agent": "hunter4", "mistyped": "hunter5"}},
+        },
         "refused": {"source": rtsp.url(password="hunter3")},
         "absent": {"source": rtsp.url("nothing", PASSWORD)},
         "misdrawn": {"source": rtsp.url(password=PASSWORD), "lines": {"far": [[900, 0], [900, 50]]}},
