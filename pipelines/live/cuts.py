@@ -34,15 +34,19 @@ class Cut:
         self.until = math.inf
         self.is_closed = False
         self._file: OutputContainer | None = None
-        self._first_shown = 0
+        self._first_shown = self._last_shown = 0
 
     def write(self) -> None:
         """Write what has come, and close the file if that is all."""
-        chunks, is_over = self.playback.chunks, self.playback.is_over
+        chunks = self.playback.chunks
+        is_done = self.playback.is_over or time.monotonic() > self.until + _LATEST
         with layout.writing(self.segment / self.name):
-            while chunks and chunks[0].decoded <= self.until * TICKS + 1:
+            for _ in range(len(chunks)):
+                if chunks[0].decoded > self.until * TICKS + 1:
+                    is_done = True
+                    break
                 self._put(chunks.popleft())
-        if chunks or is_over or time.monotonic() > self.until + _LATEST:
+        if is_done:
             self.close()
 
     def close(self) -> None:
@@ -61,7 +65,10 @@ class Cut:
             packet, origin = av.Packet(chunk.packet), self.playback.origin
             packet.stream, packet.is_keyframe = self._file.streams[0], chunk.packet.is_keyframe
             packet.pts, packet.dts = chunk.shown - origin, chunk.decoded - origin
-            packet.time_base, packet.duration = Fraction(1, TICKS), _LAST_SHOWING
+            # The file ends with its last packet, which may be shown before others.
+            self._last_shown = max(self._last_shown, chunk.shown)
+            packet.duration = self._last_shown - chunk.shown + _LAST_SHOWING
+            packet.time_base = Fraction(1, TICKS)
             self._file.mux_one(packet)
 
     def _open(self) -> OutputContainer:

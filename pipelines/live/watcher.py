@@ -31,6 +31,8 @@ from tracker.results import Event
 log = logging.getLogger(__name__)
 
 _TICK = 0.1
+_LAST_PACKETS = 0.5
+"""Seconds for the feed to end, and put on the tape what it still held."""
 _DOUBTS_EVERY = 5.0
 """Seconds. The first look waits as long, since a tracker that has just begun has seen no ground yet."""
 
@@ -94,6 +96,8 @@ class Watcher(threading.Thread):
             self._end_tracks()
             self._segments.end()
             self._segments.tidy()
+            feed.stop()
+            feed.join(_LAST_PACKETS)
 
     def _follow_feed(self) -> None:
         stall_seconds = self.camera.settings.live.stall_seconds

@@ -3,7 +3,7 @@
 import subprocess
 import threading
 import time
-from itertools import count
+from itertools import count, islice
 
 import av
 import cv2
@@ -15,8 +15,11 @@ from pipelines.errors import Failure
 from pipelines.formats.reader import open_run
 from pipelines.formats.replay import Replay
 from pipelines.live.cameras import load_cameras
+from pipelines.live.cuts import Cut
 from pipelines.live.feeds import feed_for
 from pipelines.live.session import watch
+from pipelines.live.tape import Tape
+from pipelines.live.taping import Copier
 from pipelines.live.watcher import Outputs, Watcher
 from tests.commands import snaketrack
 from tests.live import frame_times, needs, wait_for
@@ -63,9 +66,8 @@ def record(source, folder, meanwhile=None):
     return open_run(folder), seen
 
 
-def worst_difference(run, seen, tail=0):
-    """`tail` is for those that were shown before a packet that they follow had been."""
-    pairs = list(zip(Replay(run).pictures(), seen, strict=True))[: len(seen) - tail]
+def worst_difference(run, seen):
+    pairs = zip(Replay(run).pictures(), seen, strict=True)
     return max(cv2.absdiff(again.frame.y, once.frame.y).mean() for again, once in pairs)
 
 
@@ -75,12 +77,29 @@ def test_every_row_has_its_very_picture_again_across_segments(tmp_path, kind):
         server.start()
         run, seen = record(server.url(), tmp_path / "out")
     assert len(run.segments) > 1
-    assert worst_difference(run, seen, tail=0 if kind == "h264" else 4) == 0
+    assert worst_difference(run, seen) == 0
     second = run.segments[1]
-    assert worst_difference(open_run(second.folder), seen[second.first_frame :][: second.frame_count], 4) == 0
+    assert worst_difference(open_run(second.folder), seen[second.first_frame :][: second.frame_count]) == 0
     with av.open(second.folder / "original.mp4") as video:
         assert video.streams.video[0].codec_context.name == kind[:4]
     assert not (second.folder / "annotated.mp4").exists()
+
+
+def test_a_cut_may_end_on_any_picture_of_a_reordered_stream(tmp_path):
+    tape, start = Tape(60), time.monotonic() - 30
+    with av.open(counting_clip(tmp_path / "clip.mp4", ENCODINGS["h264 with reordering"])) as clip:
+        copier = Copier(tape, clip.streams.video[0])
+        for packet in islice(clip.demux(), 30):
+            copier.expect(packet)
+            for decoded in packet.decode():
+                copier.place(decoded.pts, start + decoded.time)
+    for last in range(8, 16):
+        cut = Cut(tmp_path, f"{last}.mp4", tape.play(start))
+        cut.until = start + last / 20
+        cut.write()
+        assert frame_times(tmp_path / cut.name)[: last + 1] == pytest.approx(
+            np.arange(last + 1) / 20, abs=1e-4
+        )
 
 
 def test_a_camera_that_comes_back_with_another_encoding_is_still_recorded(tmp_path):
