@@ -15,8 +15,13 @@ working_pixels: 340000
 lines: {}
 # Zones for entries, occupancy and dwell, as {NAME: [[x, y], [x, y], [x, y], ...]}.
 zones: {}
+# Filled in when `exclude` is written as {NAME: [[x, y], [x, y], [x, y], ...]}.
+exclude_names: []
 # Four or more points of the ground, each as [x, y, X, Y]: pixels, then metres.
 ground: []
+# As {NAME: {zone: ZONE, after: SECONDS}} or {NAME: {line: LINE, direction: WAY}}. Either may also have a
+# label (person) and a cooldown in seconds (0).
+alerts: {}
 
 # What differs from the empty scene, and how quickly that scene is relearned.
 background:
@@ -84,18 +89,22 @@ level_set:
   coarsest: 80
   # On video: how far an outline may move from its track's contour, as a share of the contour's size.
   reach: 0.25
-  # On video: rounds of three steps in each frame. More are a little more exact, and slower.
+  # On video: rounds of three steps in which a curve settles. More are a little more exact, and slower.
   rounds: 1
 
 # How crossings and visits are told from jitter.
 counting:
   # How far the feet must get past a line or a zone's border, as a fraction of the person's height.
   margin: 0.07
+  # Names for the ways across lines, as {LINE: {right: in, left: out}}. A flat line has down and up.
+  directions: {}
 
 # A detector finds people who never move. None is needed, and none is ever downloaded.
 detector:
   # A YOLO model as Ultralytics exports it: an .onnx or .tflite file.
   model: null
+  # Those that count. By default people, motor vehicles, birds, cats and dogs; all if none is `person`.
+  classes: []
 
 # The annotated video.
 video:
@@ -183,6 +192,12 @@ segment:
 
 # How a camera is read and how much of its recording is kept.
 live:
+  # The video that each segment keeps: annotated, original (the camera's own stream) or none.
+  record: annotated
+  # An alert's clip begins at the last keyframe that is this many seconds before it.
+  clip_before: 4.0
+  # And it ends this many seconds after it.
+  clip_after: 10.0
   # A new run folder is begun this often.
   segment_seconds: 600.0
   # Delete this camera's segments once they are older than this. Null keeps them for ever.
@@ -191,7 +206,20 @@ live:
   keep_gigabytes: null
   # A camera that sends no picture for this long is lost, and is connected to again.
   stall_seconds: 4.0
+  # How often in a second an address that gives one picture at a time is asked for the next.
+  snapshot_rate: 8.0
   # UDP loses packets on a busy network, but some old cameras offer nothing else.
   rtsp_transport: tcp
   # FFmpeg's options for opening the camera, such as a webcam's `video_size` and `framerate`.
   input_options: {}
+
+# Whom `live` tells of its alerts. In an address, ${NAME} is an environment variable.
+notify:
+  # An http:// or https:// address, to which each alert is posted as JSON.
+  webhook: null
+  # A broker, as mqtt://user:password@host:port, or mqtts:// for TLS.
+  mqtt: null
+  # What every camera's MQTT topics begin with.
+  topic: snaketrack
+  # Home Assistant's discovery prefix. Null announces nothing to it.
+  discovery: homeassistant

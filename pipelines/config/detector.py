@@ -13,7 +13,7 @@ class DetectorSettings(Options, frozen=True):
     model: str | None = None
     """A YOLO model as Ultralytics exports it: an .onnx or .tflite file."""
     classes: tuple[str, ...] = ()
-    """Those that get tracks. By default people and motor vehicles, or all if the model has no `person`."""
+    """Those that count. By default people, motor vehicles, birds, cats and dogs; all if none is `person`."""
 
 
 def with_models_in(folder: Path, changes: dict[str, Any]) -> dict[str, Any]:

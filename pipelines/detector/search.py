@@ -20,8 +20,8 @@ from tracker.detections import PERSON, Detections, Window
 Function: TypeAlias = Callable[[Bytes], Any]
 """From a BGR image to anything that `Detections.of` takes."""
 
-USUAL_CLASSES = frozenset({PERSON, "car", "bus", "truck", "motorcycle"})
-"""Not `bicycle`, whose rider is a person, nor the chairs and handbags that a general model knows."""
+USUAL_CLASSES = frozenset({PERSON, "car", "bus", "truck", "motorcycle", "bird", "cat", "dog"})
+"""The animals are those that get taken for people. Not `bicycle`, whose rider is a person, nor furniture."""
 
 
 class Crop:

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.scenes import DISTANT, EYE_LEVEL, Crate, Scene, Walker
+from benchmarks.scenes import DISTANT, EYE_LEVEL, Car, Crate, Scene, Walker
 from tests.following import box_iou, follow
 from tracker import Detections, Tracker, TrackerSettings
+from tracker.tracking.recall import Recall
 from tracker.tracking.settings import TrackingSettings
 
 WALKER = Walker((0, 0.1, 0.85), (6, 0.9, 0.85))
@@ -79,6 +80,23 @@ def test_a_still_track_ends_when_the_detector_stops_finding_it():
     moments = follow(Scene([SITTER], seconds=12), online=True, detector=wavering).moments
     assert moments[19].tracks
     assert not moments[-1].tracks
+
+
+def test_a_track_takes_the_detectors_class():
+    car = Car((0, 0.1, 0.7), (4, 0.9, 0.7))
+    assert follow(Scene([car], seconds=4), detector=seeing(label="truck")).labels == ["truck"]
+    assert follow(Scene([WALKER]), detector=seeing(label="gorilla")).labels == ["gorilla"]
+
+
+def test_a_miss_counts_only_at_sizes_at_which_the_detector_finds_people():
+    recall, sizes = Recall(), np.array([0.2, 0.03])
+    assert not recall.miss_odds(sizes, np.ones(2)).any()
+    for _ in range(30):
+        recall.add(sizes, np.array([True, False]), np.ones(2))
+    large, small = recall.miss_odds(sizes, np.ones(2))
+    assert large < -1
+    assert small == 0
+    assert not recall.miss_odds(sizes, np.full(2, 0.3)).any()
 
 
 def test_what_is_parked_gets_no_track_from_those_who_pass_it():

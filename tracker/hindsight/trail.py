@@ -27,6 +27,8 @@ CARRY = 0.25
 """By which a track is extended before it was first seen, and after it last had support."""
 BRIEF, BRIEF_AT_EDGE = 1.5, 0.7
 PACE_OVER = 0.5
+AWAY = 0.5
+"""Someone unseen for longer than this between two sightings at the picture's edge was outside it."""
 
 
 class Trail:
@@ -36,6 +38,7 @@ class Trail:
         self._smoothing = max(smoothing, 1e-3)
         self._numbers: list[int] = []
         self._tracks: list[Track] = []
+        self._inside: list[bool] = []
         self._rows = array("d")
         self._appearance = np.zeros((BANDS, 4))
         self._label_odds = [0.0] * len(LABELS)
@@ -54,6 +57,7 @@ class Trail:
             self._names[label_of(track.label)] = track.label
         self._rows.fromlist([time, track.confidence**2 + 1e-3, *track.box])
         self._numbers.append(number)
+        self._inside.append(sighting.is_inside)
         self._tracks.append(track)
 
     def extend(self, later: Self) -> None:
@@ -61,6 +65,7 @@ class Trail:
         kept = max(bisect_right(self._numbers, later._numbers[0] - 1), 1)
         first = bisect_right(later._numbers, self._numbers[kept - 1])
         self._numbers[kept:], self._tracks[kept:] = later._numbers[first:], later._tracks[first:]
+        self._inside[kept:] = later._inside[first:]
         self._rows[kept * ROW :] = later._rows[first * ROW :]
         self._appearance += later._appearance
         self._label_odds = list(map(add, self._label_odds, later._label_odds))
@@ -79,7 +84,7 @@ class Trail:
 
     def forget_before(self, time: float) -> None:
         if len(self._numbers) > SPARE and self._rows[SPARE * ROW] < time - 4 * self._smoothing:
-            del self._numbers[:SPARE], self._tracks[:SPARE], self._rows[: SPARE * ROW]
+            del self._numbers[:SPARE], self._tracks[:SPARE], self._inside[:SPARE], self._rows[: SPARE * ROW]
 
     def is_fleeting(self, now: float) -> bool:
         """Whether it came and went in an instant, as a passing shadow or a loose arm does."""
@@ -98,6 +103,8 @@ class Trail:
         if index == 0:
             return Track(0, self._box_at(time), (), 0.0, "filled", label)
         start, end = self._rows[(index - 1) * ROW], self._rows[index * ROW]
+        if end - start > AWAY and not (self._inside[index - 1] or self._inside[index]):
+            return None
         share = (time - start) / max(end - start, 1e-9)
         left, top, width, height = (
             a + share * (b - a) for a, b in zip(self._box_at(start), self._box_at(end), strict=True)

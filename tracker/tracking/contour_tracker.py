@@ -17,6 +17,7 @@ from tracker.tracking import association, camouflage, detected, lifecycle, motio
 from tracker.tracking.fit import Fit, fit_contours
 from tracker.tracking.identity import Identities
 from tracker.tracking.initiator import Initiator
+from tracker.tracking.recall import Recall
 from tracker.tracking.settings import TrackingSettings
 from tracker.tracking.state import Contours
 from tracker.tracking.support import Support
@@ -65,6 +66,7 @@ class ContourTracker:
         self._smallest = smallest
         self._identities = Identities(settings.forget_after)
         self._initiator = Initiator(settings.most_contours)
+        self._recall = Recall()
         self._contours = Contours.none()
         self._time = self._searched_at = -math.inf
 
@@ -123,14 +125,13 @@ class ContourTracker:
     def weigh_detections(self, step: Step, look: Look) -> None:
         """Likewise for a look by the user's detector, which may find people who have no foreground."""
         contours, was_upright, foreground = self._contours, self._contours.is_upright, step.foreground
-        age, interval, self._searched_at = (
-            self._time - look.time,
-            abs(look.time - self._searched_at),
-            look.time,
-        )
+        weight = min(abs(look.time - self._searched_at) / detected.FULL_LOOK, 1.0)
+        age, self._searched_at = self._time - look.time, look.time
         matched, chosen = association.match(contours, look.proposals, foreground.mask.shape, age)
-        detected.add_scores(contours, step.fit, look.take(chosen), matched, interval)
-        detected.correct(contours, step.fit, look.take(chosen), matched, foreground, age)
+        agreeing = look.take(chosen)
+        detected.add_misses(contours, step.fit, agreeing, matched, weight, self._recall)
+        detected.add_hits(contours, agreeing, matched, weight)
+        detected.correct(contours, step.fit, agreeing, matched, foreground, age)
         reshaping.set_silhouettes(contours, contours.is_upright & ~was_upright)
 
         unmatched = look.take(np.delete(np.arange(len(look.names)), chosen))

@@ -1,6 +1,6 @@
 """What a look by the user's detector tells of the contours.
 
-It only adds to those that the foreground shows, so a detector that is blind in some view takes nothing away.
+Its misses count only as far as it finds such people in this view, so a blind detector takes nothing away.
 """
 
 import numpy as np
@@ -13,6 +13,7 @@ from tracker.proposals.model import PERSON
 from tracker.results import LABELS
 from tracker.tracking import camouflage, lifecycle, motion, reshaping
 from tracker.tracking.fit import Fit
+from tracker.tracking.recall import Recall
 from tracker.tracking.state import Contours
 
 FULL_LOOK = 0.15
@@ -31,23 +32,53 @@ SUREST_BIRTH = 5.0
 INWARD = 0.5
 """Of how far a side lies inside the contour, what is added to its deviation: the rest may be hidden."""
 WHOLE = 0.95
+"""The share of a contour that a window must hold to have searched it."""
+COARSER = 0.3
+"""What a miss counts for in a larger window than the last that found the contour."""
+FOUND_BEFORE = 0.25
+"""And for a contour with foreground that the detector has once been sure of."""
+MISS_WEIGHT = 0.5
+"""For existence, against the label: what moves undetected is more likely something else than nothing."""
+PART, PART_COST = 0.75, 1.5
+"""A contour with this share in the box of another is a bag or a leg of theirs, and loses this existence."""
 
 
-def add_scores(contours: Contours, fit: Fit, found: Look, matched: Indices, interval: float) -> None:
-    """Each thing `found` has `matched` one contour. `interval` is the time since the look before."""
-    proposals, weight, boxes = found.proposals, min(interval / FULL_LOOK, 1.0), contours.boxes
-    was_searched = intersections(boxes, found.window[None])[:, 0] > WHOLE * fit.in_picture * areas(boxes)
-    is_expected = contours.is_camouflaged & was_searched & (WHOLE * found.side < contours.detected_in)
-    existence = -MISSED * is_expected * fit.in_sight**2
+def add_hits(contours: Contours, found: Look, matched: Indices, weight: float) -> None:
+    """Each thing `found` has `matched` one contour."""
+    proposals = found.proposals
     scores = np.clip(proposals.scores - UNMOVING * contours.is_camouflaged[matched], -MISSED, STRONGEST)
     # A parked car is there in every look too, so all but people must earn their id as without a detector.
-    existence[matched] = scores * (proposals.labels == PERSON)
-    contours.existence += weight * existence
-
+    contours.existence[matched] += weight * scores * (proposals.labels == PERSON)
     odds = np.zeros(contours.label_odds.shape)
-    odds[matched] = (scores + MISSED)[:, None] * np.eye(len(LABELS))[proposals.labels]
-    lifecycle.add_label_odds(contours, weight * LABEL_WEIGHT * odds)
+    odds[matched, proposals.labels] = LABEL_WEIGHT * (scores + MISSED)
+    lifecycle.add_label_odds(contours, weight * odds)
     _note(contours, matched, found)
+
+
+def add_misses(
+    contours: Contours, fit: Fit, found: Look, matched: Indices, weight: float, recall: Recall
+) -> None:
+    """For those that were not `matched`, as far as they were in sight. Also counts the look in `recall`."""
+    boxes, sizes, is_hit = (
+        contours.boxes,
+        contours.sizes / found.side,
+        np.isin(np.arange(len(contours)), matched),
+    )
+    was_searched = intersections(boxes, found.window[None])[:, 0] > WHOLE * fit.in_picture * areas(boxes)
+    in_sight, was_found = was_searched * fit.in_sight**2, contours.detected_at > -np.inf
+    recall.add(sizes, is_hit, weight * in_sight * (was_found & (contours.id > 0) & ~contours.is_camouflaged))
+
+    odds = recall.miss_odds(sizes, in_sight) * np.where(was_found, FOUND_BEFORE, 1) * ~contours.is_camouflaged
+    # The camouflaged rest on the detector alone, so it can't be blind to them.
+    unfound = MISSED * in_sight * np.where(WHOLE * found.side < contours.detected_in, 1, COARSER)
+    is_part = (
+        intersections(boxes, found.proposals.boxes[_are_vouched(found)]) > PART * areas(boxes)[:, None]
+    ).any(axis=1)
+    existence = (
+        np.where(contours.is_camouflaged, -unfound, MISS_WEIGHT * odds) - PART_COST * is_part * fit.in_sight
+    )
+    contours.existence += weight * existence * ~is_hit
+    lifecycle.add_label_odds(contours, np.outer(weight * odds * ~is_hit, np.arange(len(LABELS)) == PERSON))
 
 
 def correct(
@@ -89,6 +120,8 @@ def start(newborn: Contours, found: Look, foreground: Foreground) -> None:
 def _note(contours: Contours, matched: Indices, found: Look) -> None:
     contours.names[matched, found.proposals.labels] = found.names
     contours.detected_in[matched] = found.side
-    contours.detected_at[
-        matched[(found.proposals.labels == PERSON) & (found.proposals.scores > VOUCHING)]
-    ] = found.time
+    contours.detected_at[matched[_are_vouched(found)]] = found.time
+
+
+def _are_vouched(found: Look) -> Flags:
+    return np.asarray((found.proposals.labels == PERSON) & (found.proposals.scores > VOUCHING))

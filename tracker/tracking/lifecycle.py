@@ -22,6 +22,8 @@ FADING = 4.8
 SUPPORTED = 7.5
 ABSENT = 6.0
 """Likewise lost by a contour that is in plain sight and doesn't show."""
+OWN_ENOUGH = 0.15
+"""The share of a camouflaged contour that only it explains, from which only the detector's misses count."""
 PER_STEP = 0.4
 """Gained for each step away from where it was born."""
 
@@ -44,6 +46,7 @@ def add_support(contours: Contours, fit: Fit, support: Support, elapsed: float) 
     So with a camouflaged one, whose colours might be a poster's.
     """
     gain = np.where(support.seen, SUPPORTED * support.share, -ABSENT * fit.in_sight) - FADING
+    gain *= ~(contours.is_camouflaged & support.seen & (fit.its_own > OWN_ENOUGH))
     tentative = elapsed * np.minimum(gain, 0) + PER_STEP * support.share * support.steps
     contours.existence += np.where((contours.id > 0) & ~contours.is_camouflaged, elapsed * gain, tentative)
     np.minimum(contours.existence, CERTAIN, out=contours.existence)

@@ -7,7 +7,7 @@ from tracker.arrays import Floats, Ring
 from tracker.background.foreground import Foreground
 from tracker.kernel import kernel
 from tracker.picture import Canvas
-from tracker.results import LABELS, Box, State, Track
+from tracker.results import Box, State, Track
 from tracker.settings import TrackerSettings
 from tracker.tracking.contour_tracker import Estimate
 from tracker.tracking.occlusion import visible_parts
@@ -69,7 +69,7 @@ class Outliner:
             left, top = x + shift[0] - width / 2, feet + shift[1] - height
             box = left * factor, top * factor, width * factor, height * factor
             state: State = "observed" if k in outlines and filled > 0.5 * in_picture else "occluded"
-            label = LABELS[odds[k].index(max(odds[k]))]
+            label = contours.names[k, odds[k].index(max(odds[k]))]
             track = Track(ids[k], box, outlines.get(k, ()), min(filled, 1.0), state, label)
             is_reported = ids[k] > 0 and unseen_for[k] < SHOWN_UNSEEN and is_in_view(box, self._canvas.size)
             sightings.append(

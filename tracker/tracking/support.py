@@ -15,8 +15,10 @@ STEP = 0.15
 """How far, in its own size, a contour goes to be in a new place."""
 VOUCHED_FOR, VOUCHED_SHARE = 0.35, 0.65
 """Seconds for which a detection stands for support, and for how much: enough to last."""
+BELIEVED = 4.5
+"""The existence below which the colours of a camouflaged contour are no support: it may be on the ground."""
 GLIMPSED = 0.1
-"""The share of such a contour that is filled when it counts as seen."""
+"""The share of a detected contour that is filled when it counts as seen."""
 
 
 class Limits(NamedTuple):
@@ -55,6 +57,7 @@ class Support(NamedTuple):
         support = cls(np.empty(count, np.bool_), np.empty(count), np.empty(count, np.bool_), np.empty(count))
         strokes = np.where(contours.is_camouflaged, 1.0, fit.stroke_support)
         _judge(fit.shares, strokes, boxes, sizes / smallest, contours.labels, LIMITS, support)
+        support.share[contours.is_camouflaged & (contours.existence < BELIEVED)] = 0
         if (is_vouched := time - contours.detected_at < VOUCHED_FOR).any():
             np.maximum(support.share, VOUCHED_SHARE * is_vouched, out=support.share)
             support.seen[is_vouched & (fit.filled > GLIMPSED)] = True

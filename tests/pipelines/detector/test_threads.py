@@ -104,7 +104,7 @@ def test_only_some_classes_of_a_general_model_count(data):
         found = Detector(lambda _: (np.ones((4, 4)), None, labels), classes).search(Crop(picture(), WINDOW))
         return found.labels
 
-    assert kept(model=model) == ("person", "bus")
+    assert kept(model=model) == ("person", "bus", "dog")
     assert kept(model=model, classes=("Dog",)) == ("dog",)
     assert kept(red) == ("person", "chair", "bus", "dog")
     with pytest.raises(Misuse, match=r"no class 'dogs'\. Did you mean dog"):
