@@ -5,7 +5,6 @@ names one of those two ids, and the switch falls in what the page plays for it: 
 either side. The table also gives the stricter count of those for which it names both.
 """
 
-import tempfile
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,9 +13,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from benchmarks.data import MissingError
+from benchmarks.reviewing import LEAST_IOU, ious, tracked
 from benchmarks.sequences import sequences
 from benchmarks.tables import table
-from benchmarks.timing import SNAKETRACK, run
 from pipelines.formats.reader import Boxes, Run, open_run
 from pipelines.web.review.desk import Desk
 from pipelines.web.review.doubts import Doubt
@@ -24,7 +23,6 @@ from tracker.arrays import Floats
 
 FIRST = 10
 LEAD = 1.0
-LEAST_IOU = 0.5
 
 
 class Switch(NamedTuple):
@@ -40,7 +38,7 @@ def switches(found: Boxes, truth: Floats) -> Iterator[Switch]:
     for frame in np.intersect1d(truth[:, 0].astype(int) - 1, found.frame).tolist():
         labelled, ours = truth[truth[:, 0] == frame + 1], found[found.frame == frame]
         people = labelled[:, 1].astype(int).tolist()
-        overlap = _ious(labelled[:, 2:6] - (1, 1, 0, 0), ours.box.astype(float))
+        overlap = ious(labelled[:, None, 2:6] - (1, 1, 0, 0), ours.box.astype(float))
         continues = np.array([previous.get(person, -1) for person in people])[:, None] == ours.id
         score = (overlap + 1000 * continues) * (overlap >= LEAST_IOU)
         pairs = zip(*linear_sum_assignment(score, maximize=True), strict=True)
@@ -51,13 +49,6 @@ def switches(found: Boxes, truth: Floats) -> Iterator[Switch]:
         latest |= previous
 
 
-def _ious(these: Floats, those: Floats) -> Floats:
-    a, b = these[:, None], those[None]
-    sides = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
-    shared = sides.clip(0).prod(axis=-1)
-    return shared / (a[..., 2:].prod(axis=-1) + b[..., 2:].prod(axis=-1) - shared)
-
-
 def is_played(doubt: Doubt, times: Floats) -> np.ndarray:
     return (times >= times[doubt.first] - LEAD) & (times <= times[doubt.last] + LEAD)
 
@@ -66,10 +57,10 @@ def catches(doubt: Doubt, switch: Switch, times: Floats, ids: int = 1) -> bool:
     return len({switch.old, switch.new} & set(doubt.tracks)) >= ids and is_played(doubt, times)[switch.frame]
 
 
-def tally(tracked: Run, truth: Floats) -> list[float]:
+def tally(run: Run, truth: Floats) -> list[float]:
     """Switches, those caught by one id and by both, moments, and seconds played and in all."""
-    doubts, times = Desk(tracked).doubt_search()(), tracked.times
-    real = list(switches(tracked.boxes(), truth))
+    doubts, times = Desk(run).doubt_search()(), run.times
+    real = list(switches(run.boxes(), truth))
     caught = [
         sum(any(catches(doubt, switch, times, ids) for doubt in doubts[:FIRST]) for switch in real)
         for ids in (1, 2)
@@ -91,10 +82,9 @@ def main(options: tuple[str, ...]) -> None:
     results = {}
     try:
         for clip in sequences("tracking"):
-            with tempfile.TemporaryDirectory() as scratch:
-                run([*SNAKETRACK, "track", clip.video, "--no-video", "-o", scratch, *options])
+            with tracked(clip, options) as folder:
                 truth = np.loadtxt(clip.folder / "gt.txt", delimiter=",", usecols=range(6))
-                results[clip.name] = tally(open_run(scratch), truth)
+                results[clip.name] = tally(open_run(folder), truth)
     except MissingError as error:
         raise click.ClickException(str(error)) from None
     results["all"] = np.sum(list(results.values()), axis=0).tolist()

@@ -1,6 +1,6 @@
 """`snaketrack review`: a local page for checking and correcting a run."""
 
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -20,23 +20,15 @@ from pipelines.commands.options import PATH, source_option
 def review(
     folder: Path, host: str, port: int, token: str | None, browser: bool, moved_to: tuple[Path, ...]
 ) -> None:
-    """Check and correct a run's tracks in the browser, and draw lines and zones.
+    """Check and correct a run's tracks in the browser, add people, and draw lines and zones.
 
     DIR is a run folder, a live folder or one of its segments. Each change is saved there at once, in
     corrections.json or scene.yaml, and export, report and render apply it. The tracks stay untouched.
     """
     from pipelines.formats.reader import open_run
-    from pipelines.web.review.desk import Desk
-    from pipelines.web.review.pictures import Pictures
-    from pipelines.web.review.routes import review_routes
-    from pipelines.web.server import Server
+    from pipelines.web.review.routes import serving
 
-    run = open_run(folder)
-    with (
-        suppress(KeyboardInterrupt),
-        closing(Pictures(run, moved_to)) as pictures,
-        Server(review_routes(Desk(run, pictures.note), pictures), host, port, token) as server,
-    ):
+    with suppress(KeyboardInterrupt), serving(open_run(folder), moved_to, host, port, token) as server:
         click.echo(f"{server.url}?token=YOUR_TOKEN" if token else server.url)
         click.echo(f"Reviewing {folder}. Changes are saved as you make them; Ctrl+C stops.", err=True)
         # A token on the browser's command line could be read by other users of the machine.

@@ -1,6 +1,7 @@
 import numpy as np
 
 from benchmarks.doubts import Switch, catches, switches, tally
+from pipelines.formats.corrections import Split
 from pipelines.web.review.doubts import Doubt
 from tests.pipelines.web.review.staged import stage, walk
 
@@ -20,7 +21,7 @@ def test_a_closer_rival_is_no_switch_while_the_old_match_holds(tmp_path):
 
 
 def test_a_moment_catches_only_its_own_tracks_at_its_own_time():
-    doubt, times = Doubt("gap", 50, 5.0, 50, 50, (7,), (7,), (), 1.0), np.arange(100) / 10
+    doubt, times = Doubt("gap", 50, 5.0, 50, 50, (7,), (7,), (), 1.0, Split(7, 50)), np.arange(100) / 10
     assert catches(doubt, Switch(59, 7, 8), times)
     assert not catches(doubt, Switch(59, 7, 8), times, ids=2)
     assert not catches(doubt, Switch(62, 7, 8), times)

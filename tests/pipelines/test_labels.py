@@ -122,7 +122,8 @@ def test_labels_follow_corrections_and_one_given_in_review_wins():
     ]
     desk = Desk(run)
     for correction, labels in steps:
-        assert {bar["id"]: bar["label"] for bar in desk.correct(correction)["tracks"]} == labels
+        desk.correct(correction)
+        assert {bar["id"]: bar["label"] for bar in desk.tracks()["tracks"]} == labels
     assert run.labels == {}
     desk.undo()
     assert (run.labels, desk.frame(0)["tracks"][0].label) == ({1: "vehicle"}, "vehicle")

@@ -1,36 +1,58 @@
 """A run under review: what the page asks about it, and what the page changes."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from functools import cached_property, partial
-from typing import Any, TypeAlias
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
 
+import msgspec
 import numpy as np
 
 from pipelines.errors import Failure
 from pipelines.footage.wall_clock import localised
-from pipelines.formats.corrections import Correction, Split
+from pipelines.formats.corrections import Correction, Merge, Split, edits_of
 from pipelines.formats.layout import SCENE_FILE
-from pipelines.formats.reader import Run
+from pipelines.formats.reader import Run, StaleError
+from pipelines.formats.replay import Replay
 from pipelines.formats.rows import StoredTrack
 from pipelines.formats.scene_file import save_scene, scene_of
-from pipelines.web.review.doubts import Doubt, find_doubts
-from pipelines.web.review.trails import Trail, trails_of
+from pipelines.web.review.doubts import Doubt, Doubts
+from pipelines.web.review.gestures import Gesture, Mending
+from pipelines.web.review.ground import fit_of, ground_points, save_ground
+from pipelines.web.review.job import Job
+from pipelines.web.review.search import MotionSearch
+from pipelines.web.review.seen import SeenMarks
+from pipelines.web.review.trails import Trail, Trails
+from pipelines.web.review.wording import describe
 from pipelines.web.shapes import Shape, scene_from, shapes_of
+from tracker.analytics.settings import GroundPoint
 from tracker.arrays import Floats
 from tracker.results import Track
 
+if TYPE_CHECKING:
+    from pipelines.web.review.reel import Reel
+
 Answer: TypeAlias = dict[str, Any]
+
+LISTED = 100
+"""Of the moments not yet seen, and of the corrections."""
 
 
 class Desk:
-    """Not for several threads at once."""
+    """Not for several threads at once, but what gives a function leaves that to any."""
 
-    def __init__(self, run: Run, picture_note: str | None = None) -> None:
+    def __init__(self, run: Run, replay: Replay | None = None, picture_note: str | None = None) -> None:
         if not run.frame_count:
             raise Failure(f"{run.folder} has no frames to review")
-        self._run = run
-        self._picture_note = picture_note
+        self._run, self._replay, self._picture_note = run, replay, picture_note
+        self._doubts = Doubts(run.times, run.elapsed, run.size)
+        self._known_trails: Trails | None = None
+        self.seen, self.search = SeenMarks(run), MotionSearch()
+        self.job: Job | None = None
+        """The gesture that is being worked on. It reads the run, so until it is done nothing changes that."""
+
+    def close(self) -> None:
+        self.stop()
+        self.search.close()
 
     def admit(self, identity: str | None) -> None:
         """Refuse a page that shows another run, and any page once the folder holds another."""
@@ -61,7 +83,19 @@ class Desk:
             "size": run.size,
             "frameCount": run.frame_count,
             "frameRate": 1 / float(np.median(steps)) if len(steps) else 1,
+            "hasFootage": self._replay is not None,
             "notes": notes,
+        }
+
+    def status(self) -> Answer:
+        """What a page asks every moment, to learn of changes made elsewhere and of work in progress."""
+        self._catch_up()
+        scene, search = self._run.folder / SCENE_FILE, self.search
+        return {
+            "state": self._run.state,
+            "scene": str(scene.stat().st_mtime_ns) if scene.exists() else "",
+            "span": self.job and self.job.span,
+            "search": {"share": search.share, "found": len(search.found), "problem": search.problem},
         }
 
     def frame(self, frame: int) -> Answer:
@@ -72,26 +106,75 @@ class Desk:
         return {"frame": frame, "time": row.time, "clock": clock, "tracks": tracks}
 
     def tracks(self) -> Answer:
-        return {
-            "tracks": [_bar(trail, self._run.label_of(trail.id)) for trail in self._trails.values()],
-            "corrections": [self._run.on_timeline(correction) for correction in self._run.corrections],
-        }
+        self._catch_up()
+        return {"tracks": [_bar(trail) for trail in self._trails.values()], **self._history()}
 
     def doubt_search(self) -> Callable[[], list[Doubt]]:
-        """The search for doubtful moments as the run now stands. It may be left to another thread."""
-        run = self._run
-        parted = {(edit.track, edit.into) for edit in run.corrections if isinstance(edit, Split)}
-        search = partial(
-            find_doubts, run.at_one_size(run.boxes()), self._trails, run.elapsed, run.size, parted
-        )
-        # Searched with the gaps put back in, or someone would be suggested as the person of hours before.
-        return lambda: [replace(doubt, time=float(run.times[doubt.frame])) for doubt in search()]
+        """The search for doubtful moments as the run now stands."""
+        edits, trails, motion = edits_of(self._run.corrections), self._trails, self.search.found[:]
+        parted = {(edit.track, edit.into) for edit in edits if isinstance(edit, Split)}
+        return lambda: self._doubts.ranked(trails, parted, motion)
 
-    def correct(self, correction: Correction) -> Answer:
-        return self._change(partial(self._run.correct, correction))
+    def doubts(self) -> Callable[[], Answer]:
+        """The first of them, with the state of the run that their corrections are meant for."""
+        search, state, seen = self.doubt_search(), self._run.state, self.seen
 
-    def undo(self) -> Answer:
-        return self._change(self._run.undo)
+        def answer() -> Answer:
+            found = search()
+            moments = [
+                msgspec.to_builtins(doubt)
+                | {"key": key, "seen": key in seen.keys, "offer": describe(doubt.fix)}
+                for doubt in found[: LISTED + len(seen.keys)]
+                for key in [seen.key_of(doubt.kind, doubt.frame)]
+            ]
+            return {"moments": moments, "total": len(found), "state": state}
+
+        return answer
+
+    def look_for_motion(self) -> None:
+        if self._replay:
+            self.search.start(
+                lambda: self._reel, self._trails, exclude=scene_of(self._run).get("exclude", ())
+            )
+
+    def work_on(self, gesture: Gesture, state: str | None) -> Callable[[], Correction]:
+        """The work that turns a gesture into a correction. It must be called, for it frees the desk."""
+        self._check_free()
+        self._catch_up()
+        if state not in (None, self._run.state):
+            raise StaleError("the tracks were changed elsewhere meanwhile, so nothing was done")
+        if not self._replay and not isinstance(gesture, Mending):
+            raise Failure("nobody can be followed without the clean footage")
+        trails, job = self._trails, Job()
+        self.job = job
+
+        def work() -> Correction:
+            try:
+                from pipelines.web.review.following import follow
+                from pipelines.web.review.mending import mend
+
+                with self.search.resting():
+                    if isinstance(gesture, Mending):
+                        return mend(gesture, self._run, self._reel if self._replay else None, job)
+                    return follow(gesture, self._reel, trails, job)
+            finally:
+                self.job = None
+
+        return work
+
+    def stop(self) -> None:
+        """End the work on a gesture where it has come to."""
+        if job := self.job:
+            job.is_stopped = True
+
+    def correct(self, correction: Correction, state: str | None = None) -> Answer:
+        return self._change(lambda: self._run.correct(correction, state))
+
+    def undo(self, state: str | None = None) -> Answer:
+        return self._change(lambda: self._run.undo(state))
+
+    def redo(self, state: str | None = None) -> Answer:
+        return self._change(lambda: self._run.redo(state))
 
     def shapes(self) -> list[Shape]:
         return shapes_of(scene_of(self._run))
@@ -102,14 +185,61 @@ class Desk:
         save_scene(self._run, scene_from(after, before))
         return self.shapes()
 
+    def ground(self) -> Answer:
+        points = ground_points(self._run)
+        return {"points": points, **fit_of(points)}
+
+    def set_ground(self, before: list[GroundPoint], after: list[GroundPoint]) -> Answer:
+        save_ground(self._run, before, after)
+        return self.ground()
+
     @cached_property
-    def _trails(self) -> dict[int, Trail]:
-        return trails_of(self._run.at_one_size(self._run.boxes()), self._run.elapsed)
+    def _reel(self) -> "Reel":
+        from pipelines.web.review.reel import Reel  # it brings in the tracker, which is slow to load
+
+        assert self._replay
+        return Reel(self._run, self._replay)
+
+    @property
+    def _trails(self) -> Trails:
+        if self._known_trails is None:
+            self._known_trails = Trails.of(self._run)
+        elif self._run.touched:
+            self._known_trails = self._known_trails.after_changes_to(self._run.touched, self._run)
+        self._run.touched.clear()
+        return self._known_trails
+
+    def _catch_up(self) -> None:
+        if not self.job:
+            self._run.catch_up()
+
+    def _check_free(self) -> None:
+        if self.job:
+            raise Failure("someone is being followed for another page, so nothing was done")
 
     def _change(self, change: Callable[[], Correction]) -> Answer:
-        self.__dict__.pop("_trails", None)  # even a refusal may bring in another window's corrections
-        changed = self._run.on_timeline(change())
-        return {**self.tracks(), "changed": changed}
+        """The answer has only the tracks that changed: a day has tens of thousands."""
+        self._check_free()
+        before = self._trails
+        made = self._run.on_timeline(change())
+        touched, trails = sorted(self._run.touched), self._trails
+        last = edits_of([made])[-1]
+        return {
+            "tracks": [_bar(trails[track]) for track in touched if track in trails],
+            "gone": [track for track in touched if track in before and track not in trails],
+            "text": describe(made),
+            "subject": last.into if isinstance(last, Merge | Split) else last.track,
+            **self._history(),
+        }
+
+    def _history(self) -> Answer:
+        run = self._run
+        return {
+            "state": run.state,
+            "history": [describe(run.on_timeline(one)) for one in run.corrections[-LISTED:]],
+            "done": len(run.corrections),
+            "undone": len(run.undone),
+        }
 
 
 def _scaled(track: Track, scale: Floats) -> StoredTrack:
@@ -120,10 +250,10 @@ def _scaled(track: Track, scale: Floats) -> StoredTrack:
     )
 
 
-def _bar(trail: Trail, label: str) -> Answer:
+def _bar(trail: Trail) -> Answer:
     return {
         "id": trail.id,
-        "label": label,
+        "label": trail.label,
         "first": trail.first,
         "last": trail.last,
         "hidden": trail.hidden(),

@@ -35,15 +35,16 @@ class Pictures:
 
     def __init__(self, run: Run, moved_to: Sequence[Path] = ()) -> None:
         self._run = run
-        self._replay: Replay | None = None
+        self.replay: Replay | None = None
+        """The clean footage, if it is at hand."""
         self.note: str | None = None
         """What the user sees instead of the source, and why."""
         try:
-            self._replay = Replay(run, moved_to)
+            self.replay = Replay(run, moved_to)
         except Failure as failure:
             if moved_to:
                 raise
-            cause = "A camera's clean pictures aren't kept" if run.manifest.live else failure.message
+            cause = failure.message
             if any((segment.folder / VIDEO).exists() for segment in run.segments):
                 self.note = f"{cause}. This is the annotated video, whose painted ids ignore corrections."
             else:
@@ -75,7 +76,7 @@ class Pictures:
             lead = self._capacity // 3 if frame + 1 in self._cache else 0
             self._stop()
             self._next = max(frame - lead, segment.first_frame)
-            self._reel = self._replay.pictures(self._next) if self._replay else _recorded(segment, self._next)
+            self._reel = self.replay.pictures(self._next) if self.replay else _recorded(segment, self._next)
         try:
             for picture in self._reel:
                 self._cache[self._next] = picture

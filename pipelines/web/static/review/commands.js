@@ -1,14 +1,16 @@
 // Everything a key or a button can do. The buttons' hints and the table of keys are made from this list.
 
 import { inTurn, redo, undo } from "./changes.js";
-import { merge, remove, split, swap } from "./corrections.js";
+import { cutAfter, cutBefore, extend, merge, remove, restart, split, stopFollowing, swap } from "./corrections.js";
 import { byId, html, say } from "./dom.js";
-import { nextDoubt, previousDoubt, replayDoubt } from "./doubts.js";
+import { acceptDoubt, canAccept, nextDoubt, previousDoubt, replayDoubt } from "./doubts.js";
+import { dropGroundPoint } from "./ground.js";
 import { seek, step, togglePlay } from "./player.js";
 import { editor } from "./scene.js";
 import { resetZoom } from "./stage.js";
 import { select, state, update, watch } from "./state.js";
 import { zoomTimeline } from "./timeline.js";
+import { chooseTool } from "./tools.js";
 
 const KEY_NAMES = {
   " ": "Space",
@@ -25,6 +27,13 @@ const two = {
   otherwise: "Select two tracks first: click, then Shift-click.",
 };
 const some = { when: () => state.selected.length > 0, otherwise: "Select a track first." };
+const footage = { when: () => state.run.hasFootage, otherwise: "Nobody can be followed without the clean footage." };
+const followed = {
+  when: () => footage.when() && one.when(),
+  otherwise: "Select one track first. Following needs the clean footage too.",
+};
+const doubt = { when: () => Boolean(state.doubt), otherwise: "Open a doubtful moment first." };
+const tool = (name) => ({ run: () => chooseTool(name) });
 const lastSelected = () => state.tracks.get(state.selected.at(-1));
 const second = () => Math.max(1, Math.round(state.run.frameRate));
 
@@ -36,6 +45,12 @@ function selectNextInView(adding) {
     .sort((a, b) => a - b);
   const next = ids.find((id) => id > state.selected.at(-1)) ?? ids[0];
   if (next !== undefined && !state.selected.includes(next)) select(next, adding);
+}
+
+function cancel() {
+  if (state.following) stopFollowing();
+  else if (state.tool) chooseTool(null);
+  else update({ selected: [] });
 }
 
 const COMMANDS = {
@@ -55,7 +70,8 @@ const COMMANDS = {
   trackEnd: { key: "]", does: "Where it ends", run: () => seek(lastSelected().last), ...some },
   nextDoubt: { key: "N", does: "Next doubtful moment", run: nextDoubt },
   previousDoubt: { key: "P", does: "Previous doubtful moment", run: previousDoubt },
-  replayDoubt: { key: "R", does: "Play the doubtful moment", run: replayDoubt },
+  replayDoubt: { key: "R", does: "Play the doubtful moment", run: replayDoubt, ...doubt },
+  accept: { key: "Y", does: "Make its likely correction", run: acceptDoubt, ...doubt, when: canAccept },
   nextTrack: { key: "T", does: "Select the next track in view", run: () => selectNextInView(false) },
   secondTrack: { key: "Shift+T", does: "Select a second track", run: () => selectNextInView(true) },
   merge: { key: "M", does: "Merge the two selected tracks", run: merge, ...two },
@@ -63,22 +79,30 @@ const COMMANDS = {
   split: { key: "S", does: "Split the selected track at this frame", run: split, ...one },
   remove: { key: "Del", does: "Delete the selected track", run: remove, ...one },
   label: { key: "L", does: "Label the selected track", run: () => byId("label").select(), ...one },
+  add: { key: "A", does: "Add someone: drag a box round them", ...tool("add"), ...footage },
+  place: { key: "B", does: "Drag the selected track’s right box", ...tool("place"), ...followed },
+  extendBack: { key: "Shift+E", does: "Follow it back from where it begins", run: extend(false), ...followed },
+  extend: { key: "E", does: "Follow it on from where it ends", run: extend(true), ...followed },
+  restartBack: { key: "Shift+F", does: "Follow it again, back from this frame", run: restart(false), ...followed },
+  restart: { key: "F", does: "Follow it again, on from this frame", run: restart(true), ...followed },
+  cutBefore: { key: "Shift+C", does: "Cut off what it has before this frame", run: cutBefore, ...one },
+  cutAfter: { key: "C", does: "Cut off what it has after this frame", run: cutAfter, ...one },
+  pull: { key: "D", does: "Drag its outline", ...tool("pull"), ...one },
+  paint: { key: "I", does: "Paint into its outline", ...tool("paint"), ...one },
+  rub: { key: "X", does: "Paint out of its outline", ...tool("rub"), ...one },
   undo: {
     key: "Ctrl+Z",
     does: "Undo",
     run: () => inTurn(undo),
-    when: () => state.past.length + state.corrections.length > 0,
+    when: () => state.past.some((change) => change.part) || state.done > 0,
   },
-  redo: { key: "Ctrl+Y", does: "Redo", run: () => inTurn(redo), when: () => state.future.length > 0 },
+  redo: { key: "Ctrl+Y", does: "Redo", run: () => inTurn(redo), when: () => state.future.length + state.undone > 0 },
   line: { key: "1", does: "Draw a counting line", run: () => editor.choose("line") },
   zone: { key: "2", does: "Draw a zone", run: () => editor.choose("zone") },
   exclude: { key: "3", does: "Draw an area to leave out of later runs", run: () => editor.choose("exclude") },
-  finish: { key: "Enter", does: "Finish the zone or area", run: () => editor.finish(), when: () => state.tool },
-  cancel: {
-    key: "Esc",
-    does: "Stop drawing, or select nothing",
-    run: () => (state.tool ? editor.choose(null) : update({ selected: [] })),
-  },
+  ground: { key: "4", does: "Click points of the ground, for metres", ...tool("ground") },
+  finish: { key: "Enter", does: "Finish the zone or area", run: () => editor.finish(), when: () => editor.tool },
+  cancel: { key: "Esc", does: "Stop following or drawing, or select nothing", run: cancel },
   bare: { key: "O", does: "Hide or show the outlines", run: () => byId("stage").classList.toggle("bare") },
   fit: { key: "0", does: "Show the whole picture", run: resetZoom },
   zoomIn: { key: "+", does: "Zoom into the timeline", run: () => zoomTimeline(2), repeats: true },
@@ -107,7 +131,8 @@ addEventListener("keydown", (event) => {
   if (!command || pressesButton || browses || byId("help").open) return;
   event.preventDefault();
   if (event.repeat && !command.repeats) return;
-  if (isAllowed(command)) command.run();
+  if (state.tool === "ground" && command === COMMANDS.remove) dropGroundPoint();
+  else if (isAllowed(command)) command.run();
   else if (command.otherwise) say(command.otherwise, "warning");
 });
 
@@ -122,11 +147,13 @@ const buttons = [...document.querySelectorAll("[data-command]")];
 for (const button of buttons) {
   const command = COMMANDS[button.dataset.command];
   button.title = `${command.does} (${command.key})`;
-  if (!command.key.startsWith("Ctrl")) button.append(html("kbd", { ariaHidden: true }, command.key));
-  button.onclick = () => command.run();
+  const hint = command.key.replace("Shift+", "⇧");
+  if (!hint.startsWith("Ctrl")) button.append(html("kbd", { ariaHidden: true }, hint));
+  // A double click means one, or a split would be followed by the refusal of a second.
+  button.onclick = ({ detail }) => (detail < 2 || !button.closest(".once")) && command.run();
 }
 
-watch(["row", "selected", "tracks", "past", "tool"], () => {
+watch(["row", "selected", "tracks", "past", "tool", "doubt", "waiting"], () => {
   for (const button of buttons) {
     const name = button.dataset.command;
     button.disabled = !isAllowed(COMMANDS[name]);

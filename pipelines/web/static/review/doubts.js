@@ -1,50 +1,73 @@
 // The ranked list of doubtful moments. It is ranked anew after each correction.
 
-import { get } from "./api.js";
-import { byId, formatTime, html } from "./dom.js";
-import { play, seek } from "./player.js";
+import { get, send } from "./api.js";
+import { inTurn } from "./changes.js";
+import { carryOut } from "./corrections.js";
+import { byId, formatTime, html, say } from "./dom.js";
+import { play, seek, settle } from "./player.js";
 import { resetZoom } from "./stage.js";
 import { state, update, watch } from "./state.js";
 
-const LISTED = 100; // the list grows by one for each moment seen
+const RERANK_EVERY = 5; // seconds, while the search for untracked motion goes on
 
-let ranked = { moments: [], total: 0 };
-let seen = new Set();
-let current = null;
+let total = 0;
+let listedFor = null; // the mark of the corrections that the list and its suggestions are for
+let searched = { found: 0, at: 0 };
+let asked = 0;
+const seen = new Set();
+const visited = []; // the keys of the moments opened so far, for going back
 
-// Ids and ranks change with corrections, so a moment is known by its kind and frame.
-const keyOf = (doubt) => `${doubt.kind} ${doubt.frame}`;
-const placeOfCurrent = () => state.doubts.findIndex((doubt) => current && keyOf(doubt) === keyOf(current));
-const list = () => update({ doubts: ranked.moments.slice(0, LISTED + seen.size) });
+const listed = (key) => state.doubts.find((doubt) => doubt.key === key);
+const isSeen = (doubt) => doubt.seen || seen.has(doubt.key);
 
 function open(doubt) {
   if (!doubt) return;
-  current = doubt;
-  sessionStorage.setItem(state.run.folder, JSON.stringify([...seen.add(keyOf(doubt))]));
-  update({ selected: doubt.suspects.filter((id) => state.tracks.has(id)) });
-  list();
+  if (visited.at(-1) !== doubt.key) visited.push(doubt.key);
+  if (!isSeen(doubt)) send("POST", "seen", doubt.key);
+  seen.add(doubt.key);
+  update({ doubt, selected: doubt.suspects.filter((id) => state.tracks.has(id)) });
   byId("doubts").querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
   resetZoom();
   seek(doubt.frame);
 }
 
 export function nextDoubt() {
-  open(state.doubts.find((doubt) => !seen.has(keyOf(doubt))) ?? state.doubts[placeOfCurrent() + 1]);
+  const next = state.doubts.find((doubt) => !isSeen(doubt)) ?? state.doubts[state.doubts.indexOf(state.doubt) + 1];
+  if (next) open(next);
+  else say("There are no more doubtful moments.", "muted");
+  if (state.doubts.length < total && state.doubts.filter((doubt) => !isSeen(doubt)).length < 10) rank();
 }
 
-export const previousDoubt = () => open(state.doubts[placeOfCurrent() - 1]);
+/** To the moment that was opened before this one, or else the one above it. */
+export function previousDoubt() {
+  const earlier = visited.filter((key) => listed(key) && key !== state.doubt?.key);
+  visited.splice(0, Infinity, ...earlier);
+  open(listed(earlier.at(-1)) ?? state.doubts[state.doubts.indexOf(state.doubt) - 1]);
+}
 
 export function replayDoubt() {
-  const lead = state.run.frameRate;
-  if (current) play(current.first - lead, current.last + lead);
+  const [{ first, last, frame }, lead] = [state.doubt, state.run.frameRate];
+  play(first - lead, last + lead, frame);
 }
 
-function listDoubt(doubt, isCurrent) {
+export const canAccept = () =>
+  Boolean(state.doubt) && listedFor === state.mark && !state.waiting && !lacksFootage(state.doubt.fix);
+
+const lacksFootage = ({ action }) => ["add", "extend"].includes(action) && !state.run.hasFootage;
+
+export function acceptDoubt() {
+  const { fix } = state.doubt;
+  settle();
+  inTurn(() => carryOut(fix));
+}
+
+function listDoubt(doubt) {
+  const isCurrent = doubt === state.doubt;
   const [strongest, ...rest] = doubt.reasons.map((reason) => reason.replace(/ s$/, "\u00a0s"));
-  const lesser = rest.length > 3 ? [...rest.slice(0, 2), `and ${rest.length - 2} more`] : rest;
+  const lesser = rest.length > 2 && !isCurrent ? [rest[0], `and ${rest.length - 1} more`] : rest;
   const button = html(
     "button",
-    { className: seen.has(keyOf(doubt)) ? "seen" : "", ariaCurrent: isCurrent, onclick: () => open(doubt) },
+    { className: isSeen(doubt) ? "seen" : "", ariaCurrent: isCurrent, onclick: () => open(doubt) },
     html("span", { className: "figure muted" }, formatTime(doubt.time)),
     strongest,
     ...lesser.map((reason) => html("div", { className: "muted" }, reason)),
@@ -52,20 +75,29 @@ function listDoubt(doubt, isCurrent) {
   return html("li", {}, button);
 }
 
-watch(["run"], () => {
-  seen = new Set(JSON.parse(sessionStorage.getItem(state.run.folder)));
+async function rank() {
+  const mine = (asked += 1);
+  const answer = await get("doubts", 0);
+  if (mine !== asked) return;
+  [total, listedFor] = [answer.total, answer.state];
+  update({ doubts: answer.moments, doubt: answer.moments.find(({ key }) => key === state.doubt?.key) ?? null });
+}
+
+watch(["doubts", "doubt"], () => {
+  byId("doubt-count").textContent = `(${total})`;
+  byId("doubts").replaceChildren(...state.doubts.map(listDoubt));
+  byId("offer").textContent = state.doubt?.offer ?? "Likely correction";
 });
 
-watch(["doubts"], () => {
-  const place = placeOfCurrent();
-  byId("doubt-count").textContent = `(${ranked.total})`;
-  byId("doubts").replaceChildren(...state.doubts.map((doubt, rank) => listDoubt(doubt, rank === place)));
-});
+watch(["tracks"], rank);
 
-watch(["tracks"], async () => {
-  const { tracks } = state;
-  const answer = await get("doubts");
-  if (tracks !== state.tracks) return; // a later correction has asked again
-  ranked = answer;
-  list();
+watch(["search"], () => {
+  const { share, found, problem } = state.search;
+  const isOver = share === 1 || !state.run.hasFootage;
+  const progress = isOver ? "" : `Searching for untracked motion: ${Math.floor(100 * share)}%`;
+  byId("search").textContent = problem ? `The search for untracked motion stopped: ${problem}` : progress;
+  const now = performance.now() / 1000;
+  if (found === searched.found || (!isOver && now - searched.at < RERANK_EVERY)) return;
+  searched = { found, at: now };
+  rank();
 });

@@ -1,11 +1,12 @@
 // Opens the run. Each imported module looks after its own part of the page.
 
 import { get, Refusal } from "./api.js";
-import { takeTracks } from "./changes.js";
+import { loadTracks } from "./changes.js";
 import "./commands.js";
 import { byId, complain, html } from "./dom.js";
 import { seek } from "./player.js";
 import { update } from "./state.js";
+import { keepInTouch } from "./status.js";
 
 addEventListener("unhandledrejection", (event) => {
   complain(event.reason);
@@ -21,11 +22,8 @@ async function open() {
   byId("notes").append(...run.notes.map((note) => html("div", {}, note)));
   update({ run });
   addEventListener("hashchange", () => seek(frameInAddress()));
-  await Promise.all([
-    seek(frameInAddress()),
-    get("tracks").then(takeTracks),
-    get("scene").then((shapes) => update({ shapes })),
-  ]);
+  await Promise.all([seek(frameInAddress()), loadTracks()]);
+  keepInTouch();
 }
 
 open();

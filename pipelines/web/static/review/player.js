@@ -9,6 +9,7 @@ const LONGEST_WAIT = 2; // seconds; a camera may have been away for hours
 
 let wanted = 0; // the frame that the user last asked for
 let arriving = null; // the promise of getting there
+let home = null; // the frame to go back to once a replay ends
 let turn = 0; // rises whenever what is being fetched or played stops being wanted
 
 const within = (frame) => Math.max(0, Math.min(state.run.frameCount - 1, Math.round(frame)));
@@ -31,7 +32,7 @@ function show({ row, picture }) {
 }
 
 /** One request at a time, so that a held key or a drag never builds a queue. */
-async function catchUp() {
+async function arrive() {
   try {
     let asked;
     do {
@@ -39,6 +40,11 @@ async function catchUp() {
       show(await load(wanted));
     } while (asked !== turn);
     history.replaceState(null, "", `#${wanted}`);
+    return wanted;
+  } catch (error) {
+    wanted = state.row?.frame ?? wanted;
+    byId("frame").value = wanted;
+    throw error;
   } finally {
     arriving = null;
   }
@@ -47,21 +53,33 @@ async function catchUp() {
 export function seek(frame) {
   turn += 1;
   wanted = within(frame);
+  home = null;
   update({ playing: false });
-  return (arriving ??= catchUp());
+  return (arriving ??= arrive());
 }
 
 export const step = (frames) => seek(wanted + frames);
 
-/** Stop, and give the frame that is on the screen or on its way there. */
-export function pause() {
-  if (state.playing) seek(wanted);
-  return wanted;
+export const pause = () => state.playing && seek(wanted);
+
+/** Show the frame again, as it has been corrected. A failure is no matter for whoever saved that. */
+export const redraw = () => seek(wanted).catch(() => {});
+
+/** Stop, on the moment itself if it was being replayed. Gives the frame once it is on the screen. */
+export async function settle() {
+  if (state.playing || home !== null) return seek(home ?? wanted);
+  const frame = wanted;
+  await arriving;
+  return frame;
 }
 
-/** Play from `first` to `last` at the footage's own pace, skipping frames if the machine can't keep up. */
-export async function play(first, last = state.run.frameCount - 1) {
+/**
+ * Play from `first` to `last` at the footage's own pace, skipping frames if the machine can't keep up.
+ * Then go `back` to a frame, if one is given.
+ */
+export async function play(first, last = state.run.frameCount - 1, back = null) {
   const started = seek(first);
+  home = back;
   const mine = turn;
   await started;
   if (mine !== turn) return;
@@ -80,6 +98,7 @@ export async function play(first, last = state.run.frameCount - 1) {
       wanted = next.row.frame;
       show(next);
     }
+    if (back !== null) await seek(back);
   } finally {
     if (mine === turn) update({ playing: false });
   }

@@ -1,7 +1,7 @@
 // The shape editor's place in this page.
 
 import { Editor } from "../editor/editor.js";
-import { reshape } from "./changes.js";
+import { changePart, inTurn } from "./changes.js";
 import { byId, say } from "./dom.js";
 import { state, update, watch } from "./state.js";
 
@@ -11,7 +11,7 @@ export const editor = new Editor({
   handles: byId("handles"),
   list: byId("shape-list"),
   size: () => state.run.size,
-  save: reshape,
+  save: (text, change) => inTurn(() => changePart("shapes", text, change)),
   onTool(tool, hint) {
     update({ tool });
     say(hint, "muted");

@@ -11,10 +11,18 @@ let zoom = 1;
 let corner = [0, 0]; // of the picture, in pixels of the stage
 
 /** How many pixels of the screen one pixel of the source takes. */
-function scale() {
+export function scale() {
   const [width, height] = state.run.size;
   return zoom * Math.min(stage.clientWidth / width, stage.clientHeight / height);
 }
+
+/** Where a pointer event falls, in pixels of the source. It may be outside the picture. */
+export function pointAt(event) {
+  const { left, top } = sheet.getBoundingClientRect();
+  return [(event.clientX - left) / scale(), (event.clientY - top) / scale()];
+}
+
+export const pathOf = (rings) => rings.map((ring) => `M${ring.join(" ")}Z`).join("");
 
 function layOut() {
   const room = [stage.clientWidth, stage.clientHeight];
@@ -39,7 +47,7 @@ function drawTrack({ id, box: [x, y, width, height], outline, state: seen, label
     "g",
     { class: "track", "data-id": id, color: colourOf(id) },
     svg("rect", { x, y, width, height }),
-    svg("path", { d: outline.map((ring) => `M${ring.join(" ")}Z`).join("") }),
+    svg("path", { d: pathOf(outline) }),
     svg("text", { x: x + width / 2, y: Math.max(y, 18 / scale()) }, name),
   );
   group.classList.toggle("guessed", seen !== "observed");
@@ -60,6 +68,14 @@ function drawAbsent({ id, first, last, ends }) {
   return [group];
 }
 
+/** The box that an open doubt would add someone in. */
+function drawOffer() {
+  const { box, frame } = state.doubt?.fix ?? {};
+  if (!box || frame !== state.row.frame) return [];
+  const [x, y, width, height] = box;
+  return [svg("rect", { class: "offer", x, y, width, height })];
+}
+
 /** An outline wins over the box of someone in front of it. */
 function trackAt(event) {
   const hits = document
@@ -70,7 +86,7 @@ function trackAt(event) {
 }
 
 stage.addEventListener("pointerdown", (event) => {
-  if (event.button) return;
+  if (event.button > 1) return; // the middle one pans even while a tool is in hand
   const [left, top] = corner;
   const id = trackAt(event);
   const pan = (moved) => {
@@ -78,7 +94,7 @@ stage.addEventListener("pointerdown", (event) => {
     layOut();
   };
   drag(event, pan, (moved) => {
-    if (moved && zoom > 1) return;
+    if (event.button || (moved && zoom > 1)) return;
     if (id !== undefined) select(id, event.shiftKey);
     else if (!event.shiftKey) update({ selected: [] });
   });
@@ -95,12 +111,12 @@ stage.onwheel = (event) => {
 };
 
 watch(["run"], () => {
-  byId("overlay").setAttribute("viewBox", `0 0 ${state.run.size.join(" ")}`);
+  for (const id of ["overlay", "sketchpad"]) byId(id).setAttribute("viewBox", `0 0 ${state.run.size.join(" ")}`);
   new ResizeObserver(layOut).observe(stage);
 });
 
-watch(["row", "selected", "tracks"], () => {
+watch(["row", "selected", "tracks", "doubt"], () => {
   if (!state.row) return;
   const absent = state.selected.flatMap((id) => drawAbsent(state.tracks.get(id)));
-  byId("outlines").replaceChildren(...absent, ...state.row.tracks.map(drawTrack));
+  byId("outlines").replaceChildren(...absent, ...drawOffer(), ...state.row.tracks.map(drawTrack));
 });

@@ -56,7 +56,7 @@ function drawOverview() {
 function drawTracks() {
   const { pen, height, xOf, fill, mark } = begin(timeline, view);
   const inView = ({ first, last }) => last >= view.first && first < view.first + view.span;
-  const tracks = [...state.tracks.values()].filter(inView);
+  const tracks = [...state.tracks.values()].filter(inView).sort((a, b) => a.first - b.first || a.id - b.id);
   const lanes = lanesOf(tracks);
   const laneCount = lanes.reduce((most, lane) => Math.max(most, lane + 1), 1);
   const pitch = Math.min(TALLEST_LANE, (height - MARKS) / laneCount);
@@ -76,6 +76,7 @@ function drawTracks() {
       pen.fillText(name, left + 3, top + tall / 2 + 1);
     return { id, left, right, top, bottom: top + pitch };
   });
+  if (state.span) fill("#5cc8a855", ...state.span, 0, height);
   for (const doubt of state.doubts) mark("#f0b849", doubt.frame, MARKS - 2);
   mark("#fff", state.row.frame, height);
 }
@@ -115,9 +116,13 @@ timeline.onpointerdown = (event) => {
   const bar = bars.find(
     ({ left, right, top, bottom }) => x >= left - 2 && x <= right + 2 && y >= top && y < bottom,
   );
-  if (bar) select(bar.id, event.shiftKey);
-  if (!event.shiftKey) scrub(event, timeline);
+  if (!bar) return event.shiftKey || scrub(event, timeline);
+  // Selecting leaves the playhead where the correction is to be made.
+  select(bar.id, event.shiftKey);
+  drag(event, (moved) => seek(Math.floor(frameAt(moved, timeline))));
 };
+
+timeline.ondblclick = (event) => seek(Math.floor(frameAt(event, timeline)));
 
 timeline.onwheel = (event) => {
   event.preventDefault();
@@ -138,4 +143,4 @@ watch(["row"], () => {
   setView(place < -0.01 || place > 1.01 ? state.row.frame - view.span / 2 : view.first, view.span);
 });
 
-watch(["tracks", "doubts", "selected"], draw);
+watch(["tracks", "doubts", "selected", "span"], draw);

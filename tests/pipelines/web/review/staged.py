@@ -1,17 +1,20 @@
 """Run folders whose tracks are staged, so that the review's tests don't depend on the tracker."""
 
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
+import cv2
 import numpy as np
+from msgspec.structs import replace
 
+from benchmarks.scenes import Scene
 from pipelines.formats.manifest import Manifest, Source
 from pipelines.formats.reader import open_run
 from pipelines.formats.writer import RunWriter
-from pipelines.web.review.desk import Desk
-from pipelines.web.review.pictures import Pictures
-from pipelines.web.review.routes import review_routes
-from pipelines.web.server import Server
+from pipelines.web.review.routes import serving
+from pipelines.web.review.trails import track_in
+from tests.following import box_iou
+from tracker.raster import fill, trace
 from tracker.results import Moment, Track
 
 SIZE = 640, 360
@@ -54,9 +57,50 @@ def stage_live(folder, walks=()):
 
 @contextmanager
 def served(folder, port=0):
-    run = open_run(folder)
-    with (
-        closing(Pictures(run)) as pictures,
-        Server(review_routes(Desk(run, pictures.note), pictures), port=port) as server,
-    ):
+    with serving(open_run(folder), port=port) as server:
         yield server.url
+
+
+class Film:
+    """Rendered footage, and runs of it that have only some of the truth."""
+
+    def __init__(self, folder, *movers, seconds=6):
+        scene = Scene(movers, size=SIZE, seconds=seconds)
+        self.shots, self.video, self.backdrop = list(scene), scene.write(folder / "film.mp4"), scene.backdrop
+
+    def track(self, track_id, person, frames=range(10**6), alter=lambda track: track):
+        def at(time):
+            shot = self.shots[frame := round(time * 10)]
+            if frame in frames and person in shot.boxes:
+                return alter(Track(track_id, shot.boxes[person], trace(shot.labels == person), 0.9))
+            return None
+
+        return at
+
+    def stage(self, folder, *tracks, scene=None):
+        run = stage(folder, tracks, [shot.time for shot in self.shots], self.video)
+        cv2.imwrite(str(folder / "scene.jpg"), self.backdrop if scene is None else scene)
+        return run
+
+    def frames_on(self, person, run, track):
+        """Those in which a track's box is on a person."""
+        boxes = open_run(run.folder).boxes_of(track)
+        return {
+            frame
+            for frame, box in zip(boxes.frame.tolist(), boxes.box, strict=True)
+            if box_iou(box, self.shots[frame].boxes.get(person, (0, 0, 1, 1))) > 0.5
+        }
+
+    def outline_iou(self, person, run, track, frame):
+        ours, true = (
+            fill(track_in(open_run(run.folder), track, frame).outline, SIZE),
+            self.shots[frame].labels == person,
+        )
+        return (ours & true).sum() / (ours | true).sum()
+
+
+def without_legs(track):
+    left, top, width, height = track.box
+    mask = fill(track.outline, SIZE)
+    mask[round(top + 0.65 * height) :] = False
+    return replace(track, box=(left, top, width, 0.65 * height), outline=trace(mask))

@@ -61,7 +61,7 @@ def test_an_impossible_shape_is_refused_with_the_reason(desk, tmp_path, shapes, 
 def test_a_live_folders_frames_are_numbered_through(tmp_path):
     stage_live(tmp_path, [walk(1, (0, 100, 200), (10, 500, 200), hidden=(2, 3))])
     answer = Desk(open_run(tmp_path)).correct(Split(1, frame=70))
-    assert answer["changed"].frame == answer["corrections"][0].frame == 70
+    assert [answer["text"]] == answer["history"] == ["Split 1000000001 off 1 at frame 70"]
     spans = [(track["first"], track["last"], track["hidden"]) for track in answer["tracks"]]
     assert spans == [(0, 69, [(20, 29)]), (70, 99, [])]
 
