@@ -116,7 +116,9 @@ def _bearing_on_runs(settings: Settings) -> Settings:
     """A file may also hold settings for cameras and pictures, which are no reason to track again."""
     defaults = Settings()
     detector = replace(settings.detector, model=None)
-    return replace(settings, live=defaults.live, segment=defaults.segment, detector=detector)
+    return replace(
+        settings, live=defaults.live, notify=defaults.notify, segment=defaults.segment, detector=detector
+    )
 
 
 def _track(job: Job) -> Path | None:

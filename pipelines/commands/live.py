@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 import click
 
 from pipelines.commands.options import (
+    detector_option,
     output_option,
     quiet_option,
     refine_option,
     settings_options,
+    with_detector,
     with_refinement,
 )
 from pipelines.errors import Failure, Misuse
@@ -33,6 +35,7 @@ USUAL_PORT = 8470
 )
 @click.option("--events", is_flag=True, help="Also print each event on standard output, as a line of JSON.")
 @refine_option
+@detector_option
 @click.option("--no-video", is_flag=True, help="Record no video but alerts' clips: live.record=none.")
 @click.option("--no-preview", is_flag=True, help="Serve no preview and no health check.")
 @click.option(
@@ -56,6 +59,7 @@ def live(
     duration: float | None,
     events: bool,
     refine: str | None,
+    detector: Path | None,
     no_video: bool,
     no_preview: bool,
     host: str,
@@ -88,7 +92,7 @@ def live(
     if len(sources) > 1:
         raise Misuse("live takes one SOURCE; list several cameras in a YAML file")
     overrides += ("live.record=none",) * no_video
-    cameras = load_cameras(sources[0], configs, with_refinement(overrides, refine))
+    cameras = load_cameras(sources[0], configs, with_refinement(with_detector(overrides, detector), refine))
     if output is not None:
         cameras = [camera.recorded_in(output) for camera in cameras]
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")

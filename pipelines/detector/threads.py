@@ -52,14 +52,14 @@ def detect_ahead(
 
 
 class CameraDetector:
-    """One look at a time for one tracker. Without a `detector`, it never finds anything."""
+    """One look at a time for one camera. Without a `detector`, it never finds anything."""
 
-    def __init__(self, detector: Detector | None, tracker: "Tracker") -> None:
-        self._detector, self._tracker = detector, tracker
+    def __init__(self, detector: Detector | None) -> None:
+        self._detector = detector
         self._look: Future[Detections] | None = None
         self._time = 0.0
 
-    def poll(self, picture: Picture) -> Detections | None:
+    def poll(self, picture: Picture, tracker: "Tracker") -> Detections | None:
         """What was found in an earlier picture, if that look has just ended. It never waits.
 
         Call it for each picture, before the tracker's update. The detector's failures are raised here.
@@ -68,7 +68,7 @@ class CameraDetector:
             return None
         ended, self._look = self._look, None
         found = None if ended is None else ended.result()._replace(time=self._time)
-        if (window := self._tracker.plan_look(picture.time)) is not None:
+        if (window := tracker.plan_look(picture.time)) is not None:
             self._look = _camera_workers.submit(self._detector.search, Crop(picture, window))
             self._time = picture.time
         return found

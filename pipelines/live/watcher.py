@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from pipelines.detector.search import Detector
+from pipelines.detector.threads import CameraDetector
 from pipelines.errors import Failure, explain
 from pipelines.footage.picture import Picture
 from pipelines.footage.wall_clock import later
@@ -58,6 +60,7 @@ class Watcher(threading.Thread):
         """Known once the first picture has given its size."""
         self.settled = threading.Event()
         """Set when the source and the folder have been tried."""
+        self._detector = CameraDetector(Detector.open(camera.settings.detector))
         self._outputs, self._stopping = outputs, stop
         self._stream: Stream | None = None
         self._lost_since: float | None = None
@@ -124,7 +127,7 @@ class Watcher(threading.Thread):
         stream = self._stream or self._begin(picture, clock)
         if self.scene is not None and self.scene.current is not self._in_force:
             self._redraw(stream, self.scene.current, clock)
-        [result] = stream.push(picture)
+        [result] = stream.push(picture, detections=self._detector.poll(picture, stream.tracker))
         self._folder.use_ids_below(stream.hindsight.next_id)
         self._health.add(stream.tracker, picture.time)
 

@@ -39,9 +39,9 @@ def red(image):
     return np.array([[columns.min(), rows.min(), columns.max() + 1, rows.max() + 1]])
 
 
-def polled(camera):
+def polled(camera, planner):
     for _ in range(1000):
-        if (found := camera.poll(picture(9))) is not None:
+        if (found := camera.poll(picture(9), planner)) is not None:
             return found
         time.sleep(0.005)
     pytest.fail("the look never ended")
@@ -63,14 +63,14 @@ def test_a_file_is_planned_a_fixed_way_ahead_and_each_frame_gets_its_own_boxes(r
 
 def test_a_camera_never_waits_and_its_picture_may_be_drawn_on_meanwhile():
     go, planner = threading.Event(), Planner()
-    camera = CameraDetector(Detector(lambda image: go.wait(10) and red(image)), planner)
+    camera = CameraDetector(Detector(lambda image: go.wait(10) and red(image)))
     first = picture(1.0)
-    assert camera.poll(first) is None
+    assert camera.poll(first, planner) is None
     planes(first.pixels)[0][:] = 255
-    assert camera.poll(picture(2.0)) is None
+    assert camera.poll(picture(2.0), planner) is None
     assert planner.asked == [1]
     go.set()
-    found = polled(camera)
+    found = polled(camera, planner)
     assert (found.boxes.tolist(), found.window, found.time) == ([[24, 20, 40, 30]], WINDOW, 1)
 
 
@@ -82,15 +82,15 @@ def test_cameras_take_turns():
         time.sleep(0.002)
         return red(image)
 
-    cameras = [CameraDetector(Detector(note), Planner(nth=1000)) for _ in range(2 * os.cpu_count())]
-    assert all(camera.poll(picture()) is None for camera in cameras)
-    assert all(polled(camera).time == 0 for camera in cameras)
+    cameras = [CameraDetector(Detector(note)) for _ in range(2 * os.cpu_count())]
+    assert all(camera.poll(picture(), Planner()) is None for camera in cameras)
+    assert all(polled(camera, Planner()).time == 0 for camera in cameras)
     assert len(threads) <= max(os.cpu_count() // 2, 1)
 
 
 def test_failures_surface_in_the_caller():
     with pytest.raises(ZeroDivisionError):
-        polled(CameraDetector(Detector(lambda _: 1 / 0), Planner()))
+        polled(CameraDetector(Detector(lambda _: 1 / 0)), Planner())
     with pytest.raises(Failure, match=r"must give .* but gave a NoneType"):
         list(detect_ahead(Detector(lambda _: None), Planner(), [(picture(), None)]))
 
