@@ -17,8 +17,8 @@ def make_counter(settings: Settings, size: tuple[int, int]) -> Counter:
         raise Failure(str(error)) from None
 
 
-def make_alerts(settings: Settings, counter: Counter, size: tuple[int, int]) -> Alerts:
+def make_alerts(settings: Settings, counter: Counter) -> Alerts:
     try:
-        return Alerts(settings.alerts, counter, size)
+        return Alerts(settings.alerts, counter)
     except ValueError as error:
         raise Misuse(str(error)) from None

@@ -36,7 +36,7 @@ class Stream:
         self, settings: Settings, size: Size, *, online: bool, keep_pictures: bool = True, first_id: int = 1
     ) -> None:
         self.counter = make_counter(settings, size)
-        self.alerts = make_alerts(settings, self.counter, size)
+        self.alerts = make_alerts(settings, self.counter)
         from tracker import Tracker  # slow to load, so only once the settings have passed
 
         self.tracker = Tracker(settings)
@@ -68,7 +68,7 @@ class Stream:
         if (settings.lines, settings.zones) != (before.lines, before.zones):
             ends += self.counter.finish()
             self.counter = make_counter(settings, size)
-        earlier, self.alerts = self.alerts, make_alerts(settings, self.counter, size)
+        earlier, self.alerts = self.alerts, make_alerts(settings, self.counter)
         self.alerts.go_on_from(earlier)
         self._settings = settings
         return ends

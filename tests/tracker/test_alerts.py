@@ -27,7 +27,7 @@ def walk(id, *stops, label="person", y=300, height=100):
 
 def alerts_of(rule, *walks, events=()):
     counter = Counter(LINES, ZONES, SIZE)
-    alerts, raised = Alerts({"it": rule}, counter, SIZE), []
+    alerts, raised = Alerts({"it": rule}, counter), []
     for frame in range(max(map(max, walks)) + 1):
         tracks = tuple(tracks[frame] for tracks in walks if frame in tracks)
         told = tuple(event for event in events if round(event.time * 10) == frame)

@@ -30,7 +30,7 @@ _STRIDE = 0.3
 
 
 @dataclass(slots=True)
-class _Subject:
+class _History:
     """Where a track began, and how long it has had its label."""
 
     born: float
@@ -81,7 +81,7 @@ class _Visit:
 
 
 @dataclass(slots=True)
-class _Sentry:
+class _RuleState:
     """One rule's memory."""
 
     rule: Rule
@@ -95,85 +95,78 @@ class _Sentry:
 class Alerts:
     """Adds an `alert` event to a counter's moments. A ValueError names a rule that doesn't fit the scene."""
 
-    def __init__(self, rules: Rules, counter: Counter, size: tuple[int, int]) -> None:
+    def __init__(self, rules: Rules, counter: Counter) -> None:
         self._places = {name: place_of(name, rule, counter) for name, rule in rules.items()}
-        self._sentries = {name: _Sentry(rule) for name, rule in rules.items()}
-        self._subjects: dict[int, _Subject] = {}
-        self._margin, self._size = counter.margin, size
+        self._states = {name: _RuleState(rule) for name, rule in rules.items()}
+        self._histories: dict[int, _History] = {}
+        self._margin, self._size = counter.margin, counter.size
         self._time = -math.inf
 
     def go_on_from(self, earlier: "Alerts") -> None:
         """Remember its visits, so that redrawing the scene doesn't announce everyone in it again."""
-        self._subjects, self._time = earlier._subjects, earlier._time
-        for name, sentry in earlier._sentries.items():
-            if name in self._sentries and self._sentries[name].rule == sentry.rule:
-                self._sentries[name] = sentry
+        self._histories, self._time = earlier._histories, earlier._time
+        for name, state in earlier._states.items():
+            if name in self._states and self._states[name].rule == state.rule:
+                self._states[name] = state
 
     def update(self, moment: Moment) -> Moment:
-        if not self._sentries:
+        if not self._states:
             return moment
         before, self._time = self._time, moment.time
         for track in moment.tracks:
-            if track.id not in self._subjects:
-                self._subjects[track.id] = _Subject(moment.time, track.feet, moment.time, track.label)
-            self._subjects[track.id].note(track, moment.time)
-        alerts = [alert for name in self._sentries for alert in self._look(name, moment, before)]
+            if track.id not in self._histories:
+                self._histories[track.id] = _History(moment.time, track.feet, moment.time, track.label)
+            self._histories[track.id].note(track, moment.time)
+        alerts = [alert for name in self._states for alert in self._look(name, moment, before)]
         for event in moment.events:
             if event.kind == "track_ended":
-                self._subjects.pop(int(event.details["track"]), None)
+                self._histories.pop(int(event.details["track"]), None)
         return replace(moment, events=(*moment.events, *alerts)) if alerts else moment
 
     def _look(self, name: str, moment: Moment, before: float) -> Iterator[Event]:
-        sentry, place, time = self._sentries[name], self._places[name], moment.time
-        self._hear(sentry, place, moment)
-        sentry.visits = {id: v for id, v in sentry.visits.items() if time - v.present <= v.patience}
+        state, place, time = self._states[name], self._places[name], moment.time
+        self._note_events(state, place, moment)
+        state.visits = {id: v for id, v in state.visits.items() if time - v.present <= v.patience}
         for track in moment.tracks:
-            visit = sentry.visits.get(track.id)
+            visit = state.visits.get(track.id)
             if isinstance(place, Line):
-                is_there = track.id in sentry.crossings
+                is_there = track.id in state.crossings
             else:
-                is_there = self._is_inside(place, track, was=visit is not None and visit.present >= before)
+                was_inside = visit is not None and visit.present >= before
+                is_there = place.holds(place.depth(*track.feet), self._margin * track.box[3], was_inside)
             if not is_there:
                 if visit is not None:
                     visit.note(track, time)
                 continue
-            visit = visit or self._resumed(sentry, track, moment) or _Visit(time, time, time, track)
-            sentry.visits[track.id] = visit
+            visit = visit or self._resumed(state, track, moment) or _Visit(time, time, time, track)
+            state.visits[track.id] = visit
             visit.note(track, time)
             visit.present, visit.patience = time, PATIENCE
-            is_due = time - visit.began >= sentry.rule.after and track.state == "observed"
-            if is_due and not visit.is_settled and self._subjects[track.id].is_surely(sentry.rule.label):
+            is_due = time - visit.began >= state.rule.after and track.state == "observed"
+            if is_due and not visit.is_settled and self._histories[track.id].is_surely(state.rule.label):
                 visit.is_settled = True
-                if time - sentry.raised >= sentry.rule.cooldown:
-                    sentry.raised = time
-                    yield _alert(name, sentry, visit)
+                if time - state.raised >= state.rule.cooldown:
+                    state.raised = time
+                    yield _alert(name, state, visit)
 
-    def _hear(self, sentry: _Sentry, place: Line | Zone, moment: Moment) -> None:
+    def _note_events(self, state: _RuleState, place: Line | Zone, moment: Moment) -> None:
         """Take in what the counter says of the rule's line or zone."""
         for event in moment.events:
             details = event.details
             if event.kind == "line_crossed" and isinstance(place, Line) and details["line"] == place.name:
-                wanted = sentry.rule.direction
+                wanted = state.rule.direction
                 if wanted is None or details["direction"] == place.direction_of(wanted):
-                    sentry.crossings[int(details["track"])] = event
-            elif details.get("reason") == "still" and (visit := sentry.visits.get(int(details["track"]))):
+                    state.crossings[int(details["track"])] = event
+            elif details.get("reason") == "still" and (visit := state.visits.get(int(details["track"]))):
                 visit.patience = STILL_PATIENCE
-        sentry.crossings = {
-            id: event for id, event in sentry.crossings.items() if moment.time - event.time <= SURE_AT_LAST
+        state.crossings = {
+            id: event for id, event in state.crossings.items() if moment.time - event.time <= SURE_AT_LAST
         }
 
-    def _is_inside(self, zone: Zone, track: Track, was: bool) -> bool:
-        """As for counting, but whoever is too close to show their feet stands at the picture's edge."""
-        margin = self._margin * track.box[3]
-        inset = margin + 1
-        shown = (min(max(at, inset), side - inset) for at, side in zip(track.feet, self._size, strict=True))
-        depth = max(zone.depth(*track.feet), zone.depth(*shown))
-        return depth > (-margin if was else min(margin, zone.core))
-
-    def _resumed(self, sentry: _Sentry, track: Track, moment: Moment) -> _Visit | None:
+    def _resumed(self, state: _RuleState, track: Track, moment: Moment) -> _Visit | None:
         """The visit of someone who was lost where this track began, or of whom it is a piece."""
-        subject = self._subjects[track.id]
-        if moment.time - subject.born > NEWBORN:
+        history = self._histories[track.id]
+        if moment.time - history.born > NEWBORN:
             return None
         in_view = {other.id for other in moment.tracks if other.state == "observed"}
 
@@ -183,9 +176,9 @@ class Alerts:
                 return _shared(earlier.box, track.box) > SAME_BODY
             if missing > LEAVING and (visit.seen > visit.present or self._is_at_edge(earlier.box)):
                 return False
-            return visit.distance_to(subject.birthplace, subject.born) < NEAR * track.box[3]
+            return visit.distance_to(history.birthplace, history.born) < NEAR * track.box[3]
 
-        likely = filter(is_same, sentry.visits.values())
+        likely = filter(is_same, state.visits.values())
         return min(likely, key=lambda visit: math.dist(visit.track.feet, track.feet), default=None)
 
     def _is_at_edge(self, box: Box) -> bool:
@@ -212,14 +205,14 @@ def place_of(name: str, rule: Rule, counter: Counter) -> Line | Zone:
     return place
 
 
-def _alert(name: str, sentry: _Sentry, visit: _Visit) -> Event:
+def _alert(name: str, state: _RuleState, visit: _Visit) -> Event:
     track = visit.track
     details: dict[str, Any] = {"alert": name, "track": track.id, "label": track.label}
     details["box"] = [round(float(number), 1) for number in track.box]
-    if sentry.rule.zone is not None:
-        details |= {"zone": sentry.rule.zone, "dwell": round(visit.seen - visit.began, 3)}
+    if state.rule.zone is not None:
+        details |= {"zone": state.rule.zone, "dwell": round(visit.seen - visit.began, 3)}
     else:
-        details |= {key: sentry.crossings[track.id].details[key] for key in ("line", "direction")}
+        details |= {key: state.crossings[track.id].details[key] for key in ("line", "direction")}
     return Event("alert", visit.seen, details)
 
 

@@ -105,6 +105,10 @@ class Zone:
         """The distance from the border, positive inside."""
         return cv2.pointPolygonTest(self._polygon, (x, y), True)
 
+    def holds(self, depth: Number, margin: Number, was_inside: bool) -> Any:
+        """Whether feet at this depth are inside. They must pass the border by a margin, either way."""
+        return depth >= -margin if was_inside else (depth > margin) | (depth > self.core)
+
     def depths(self, x: Floats, y: Floats, within: float = 0) -> Floats:
         """`depth` for many points at once. Those further out than `within` may be given as −∞."""
         (left, top), (right, bottom) = self._polygon.min(axis=0) - within, self._polygon.max(axis=0) + within
@@ -131,12 +135,17 @@ def _edges(corners: tuple[Point, ...]) -> Iterable[tuple[Point, Point]]:
 
 
 def _going_on_below(corners: tuple[Point, ...], size: tuple[int, int]) -> tuple[Point, ...]:
-    foot, far = size[1] - _SHORT_OF_EDGE * max(size), 3 * size[1]
-    if not min(y for _, y in corners) < foot:
+    """Wherever the border comes down to the picture's lower edge, it drops straight on from there."""
+    edge, far = size[1] - _SHORT_OF_EDGE * max(size), 3 * size[1]
+    if not min(y for _, y in corners) < edge:
         return corners
     border: list[Point] = []
     for (x0, y0), (x1, y1) in _edges(corners):
-        border += [(x0, y0), *([(x0, far), (x1, far)] if foot <= min(y0, y1) <= size[1] else [])]
+        if y0 < edge:
+            border.append((x0, y0))
+        if (y0 < edge) != (y1 < edge):
+            x = x0 + (x1 - x0) * (edge - y0) / (y1 - y0)
+            border += [(x, edge), (x, far)] if y0 < edge else [(x, far), (x, edge)]
     return tuple(border)
 
 

@@ -49,8 +49,9 @@ class Walks:
 
     def stays(self, zone: Zone) -> Stays:
         depths, begins = zone.depths(self.x, self.y, self._margins.max()), self._begins_or_returns
-        is_inside = depths > np.minimum(self._margins, zone.core)
-        steps, is_first = _settlings(is_inside, depths < -self._margins, begins)
+        is_inside = zone.holds(depths, self._margins, was_inside=False)
+        is_outside = ~zone.holds(depths, self._margins, was_inside=True)
+        steps, is_first = _settlings(is_inside, is_outside, begins)
         entries = np.flatnonzero(is_inside[steps])
         entered, has_left = steps[entries], ~np.append(is_first, True)[entries + 1]
         stops = np.append(np.flatnonzero(begins), len(begins))

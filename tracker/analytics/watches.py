@@ -47,12 +47,9 @@ class ZoneWatch:
 
     def look(self, before: Point, feet: Point, margin: float) -> tuple[Change | None, float]:
         depth = self.zone.depth(*feet)
-        if self.inside and depth < -margin:
-            self.inside = False
-            return "exit", -depth
-        if not self.inside and depth > min(margin, self.zone.core):
-            self.inside = True
-            return "entry", depth
+        if self.zone.holds(depth, margin, self.inside) != self.inside:
+            self.inside = not self.inside
+            return "entry" if self.inside else "exit", abs(depth)
         return None, max(depth if self.inside else -depth, 0.0)
 
 

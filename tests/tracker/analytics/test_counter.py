@@ -238,6 +238,21 @@ def test_a_line_or_zone_drawn_to_the_pictures_edge_takes_in_feet_below_it():
     assert counter.counts.occupancy == {"porch": 1}
 
 
+@pytest.mark.parametrize(
+    "corners",
+    [
+        ((250, 200), (350, 200), (350, 310), (250, 310)),
+        ((250, 200), (350, 200), (350, 298), (300, 299), (250, 298)),
+        ((250, 200), (350, 200), (330, 330), (240, 295)),
+    ],
+    ids=["past the edge", "with a corner on it", "slanted"],
+)
+def test_however_a_zone_meets_the_lower_edge_it_goes_on_below(corners):
+    zone = Zone("porch", corners, SIZE)
+    assert zone.depth(300, 400) > 30
+    assert zone.depth(200, 400) < 0
+
+
 def test_depths_of_many_points_are_those_of_each():
     zone = Zone("bent", ((20, 20), (300, 40), (150, 120), (320, 299), (30, 299)), SIZE)
     x, y = np.random.default_rng(0).uniform(-20, 420, (2, 500))
