@@ -24,9 +24,9 @@ def soak(bench: Workbench) -> str:
 
 
 def hour(bench: Workbench) -> str:
-    """`report` and `review` on an hour of footage."""
+    """`review` on an hour of footage. `benchmarks.report` is run apart, since it needs 11 GB."""
     required(data_folder())
-    return _module("report") + _module("review")
+    return _module("review")
 
 
 def objects(bench: Workbench) -> str:

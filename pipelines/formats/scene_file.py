@@ -11,7 +11,6 @@ import yaml
 from pipelines.config.loading import (
     Changes,
     apply_changes,
-    load_settings,
     read_config,
     read_override,
     restore_settings,
@@ -39,16 +38,10 @@ def scene_of(run: Run) -> Changes:
     return _scene_in(settings)
 
 
-def settings_of(run: Run, configs: Sequence[str | Path] = (), overrides: Iterable[str] = ()) -> Settings:
-    """The run's own settings with its present scene, changed by `--config` and `--set`."""
-    own = restore_settings(run.segments[-1].manifest.settings | scene_of(run))
-    return load_settings(*configs, overrides=overrides, base=own)
-
-
 def settings_by_segment(
     run: Run, configs: Sequence[str | Path] = (), overrides: Iterable[str] = ()
 ) -> Iterator[tuple[list[Segment], Settings]]:
-    """`settings_of` for each stretch of segments that have one size and one scene.
+    """The settings, changed by `--config` and `--set`, of each stretch of segments with one size and scene.
 
     Points that are given for the whole folder are pixels of its newest picture, and are scaled to the others.
     """

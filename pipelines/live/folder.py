@@ -16,6 +16,7 @@ from pipelines.config.live import LiveSettings
 from pipelines.errors import Failure, explain
 from pipelines.formats import layout
 from pipelines.formats.documents import DamagedError, load_document
+from pipelines.formats.exports.receipts import expire_receipts
 from pipelines.formats.index import last_line, load_index
 from pipelines.formats.layout import LEDGER
 from pipelines.formats.manifest import Ledger, Manifest
@@ -105,6 +106,8 @@ class LiveFolder:
                 excess -= size
         kept: set[str | None] = {segment.identity for segment in segments if segment not in expired}
         self._expire_photographs(kept | {None} if ours and not expired else kept)
+        with _tolerating("the record of an old CVAT export"):
+            expire_receipts(self.path, kept)
 
     def _expire_photographs(self, kept: set[str | None]) -> None:
         with _tolerating("a report's old photographs"):

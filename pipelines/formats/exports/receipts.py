@@ -6,7 +6,7 @@ the tracks that it lacks were deleted, and which were never exported.
 
 import hashlib
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from shutil import copyfileobj
@@ -27,6 +27,7 @@ ROW = np.dtype([("place", "<i8"), ("id", "<i8"), ("frame", "<i8"), ("box", "<f4"
 """A row of the run, and the place in the file of the track that stands for it."""
 
 _NAME = ".snaketrack-cvat-{}.zip"
+_DAMAGE = OSError, BadZipFile, KeyError, ValueError, zlib.error
 
 
 class Scope(msgspec.Struct, frozen=True):
@@ -103,14 +104,33 @@ def save_receipt(run: Run, name: str, scope: Scope, rows: NDArray[np.void], anno
             record.put(RUN, {path.name: draft})
 
 
+def expire_receipts(folder: Path, kept: Collection[str | None]) -> None:
+    """Delete those of a live folder that concern none of the segments with these identities."""
+    if expired := [
+        path.name for path in folder.glob(_NAME.format("*")) if _identities(path).isdisjoint(kept)
+    ]:
+        with editing(folder) as record:
+            record.remove(expired)
+
+
+def _identities(path: Path) -> set[str]:
+    with suppress(*_DAMAGE), ZipFile(path) as archive:
+        return {name.partition(" ")[0] for name in _scope_in(archive).segments}
+    return set()
+
+
+def _scope_in(archive: ZipFile) -> Scope:
+    return msgspec.json.decode(archive.read("scope.json"), type=Scope)
+
+
 def load_receipt(run: Run, name: str) -> Receipt | None:
     """None unless there is a whole one, of this run."""
     return _load(run, run.folder / _NAME.format(name))
 
 
 def _load(run: Run, path: Path) -> Receipt | None:
-    with suppress(OSError, BadZipFile, KeyError, ValueError, zlib.error), ZipFile(path) as archive:
-        scope = msgspec.json.decode(archive.read("scope.json"), type=Scope)
+    with suppress(*_DAMAGE), ZipFile(path) as archive:
+        scope = _scope_in(archive)
         if scope.shift_in(run) is not None:
             return Receipt(scope, np.frombuffer(archive.read("rows"), ROW), path)
     return None

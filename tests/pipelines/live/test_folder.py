@@ -10,6 +10,7 @@ from pipelines.errors import Failure
 from pipelines.formats.manifest import Manifest, Source
 from pipelines.formats.writer import RunWriter
 from pipelines.live.folder import LEDGER, LiveFolder
+from tests.commands import snaketrack
 from tracker.results import Moment, Track
 
 
@@ -109,6 +110,17 @@ def test_a_segment_that_a_power_cut_left_without_a_manifest_still_expires(tmp_pa
     newest = add_segment(tmp_path, 1)
     prune(tmp_path, keep_days=3)
     assert list(tmp_path.iterdir()) == [newest]
+
+
+def test_the_record_of_a_cvat_export_goes_with_the_last_of_its_segments(tmp_path):
+    camera = tmp_path / "door"
+    for days_ago in 9, 5:
+        add_segment(camera, days_ago)
+    snaketrack("export", camera, "--format", "cvat", "-o", tmp_path / "cvat")
+    add_segment(camera, 1)
+    for keep_days, records in (7, 1), (3, 0):
+        prune(camera, keep_days=keep_days)
+        assert len(list(camera.glob(".snaketrack-cvat-*"))) == records
 
 
 def test_only_our_own_segments_are_deleted(tmp_path):

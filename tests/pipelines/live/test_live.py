@@ -61,10 +61,10 @@ def test_a_replay_is_recorded_in_segments_that_can_be_exported(clip, start, tmp_
 def test_a_slow_tracker_drops_frames_and_keeps_real_time(clip, tmp_path, monkeypatch):
     push = Stream.push
 
-    def slowly(stream, picture):
+    def slowly(stream, picture, **more):
         if picture.clock:
             time.sleep(0.4)
-        return push(stream, picture)
+        return push(stream, picture, **more)
 
     monkeypatch.setattr(Stream, "push", slowly)
     stop = threading.Event()
