@@ -15,7 +15,7 @@ from pipelines.config.settings import Settings
 from pipelines.errors import Failure, explain
 from pipelines.formats import layout
 from pipelines.formats.documents import load_document
-from pipelines.formats.manifest import Manifest, Source
+from pipelines.formats.manifest import Manifest, Source, measures_of
 from pipelines.formats.ownership import Record
 from pipelines.formats.reader import open_run
 from pipelines.formats.writer import claim_run, set_review_aside
@@ -179,7 +179,7 @@ def _figures(findings: Findings) -> Figures:
         figures[f"zone {zone} visits"] = len(visits)
         figures[f"zone {zone} median dwell"] = round(median(v.dwell for v in visits), 2) if visits else ""
     figures |= {"notes": " ".join(run.manifest.remarks), "doubts": " ".join(run.manifest.doubts)}
-    measures = ((name, value) for name, value in run.manifest.health.items() if name != "doubts")
+    measures = measures_of(run.manifest.health).items()
     return figures | {name.replace("_", " "): "" if value is None else value for name, value in measures}
 
 

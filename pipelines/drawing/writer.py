@@ -29,7 +29,7 @@ _LONGEST_SHOWING = 4 * 3600  # seconds, of one picture: MP4 keeps durations in 3
 class VideoWriter:
     """The video begins at its first picture, whatever that one's time. An odd side gains a pixel."""
 
-    def __init__(self, path: Path, shape: VideoShape, settings: VideoSettings) -> None:
+    def __init__(self, path: Path, shape: VideoShape, settings: VideoSettings, tag: str = "") -> None:
         self._path = path
         self._size = even(shape.size)
         self._scale = _ticks_per_second(shape.rate)
@@ -39,6 +39,8 @@ class VideoWriter:
         self._latest = -1
         self._closed = False
         self._container = open_mp4(path)
+        if tag:
+            self._container.metadata["comment"] = tag
         self._stream = add_h264(self._container, shape, settings, self._time_base)
         if settings.speed == "ultrafast":  # it keeps up on half the cores, and each thread costs memory
             self._stream.codec_context.thread_count = max(DECODING_THREADS // 2, 1)

@@ -16,7 +16,12 @@ from pipelines.formats.manifest import Ledger, Manifest
 
 _HEAD_BYTES = 1 << 16
 _VIDEO = rb".{4}ftyp.*x264 - core .* bframes=0 .* rc=cqp"
-_RUN_MARKS = {layout.VIDEO: _VIDEO, layout.DIAGNOSTICS: _VIDEO, layout.SCENE_PICTURE: rb"\xff\xd8"}
+_RUN_MARKS = {
+    layout.VIDEO: _VIDEO,
+    layout.DIAGNOSTICS: _VIDEO,
+    layout.SCENE_PICTURE: rb"\xff\xd8",
+    layout.BADGE: rb"<svg",
+}
 _BOM = rb"(\xef\xbb\xbf)?"
 _REPORT_MARKS = {
     layout.REPORT: rb"\s*<!doctype html>.*: footfall report</title>",

@@ -20,6 +20,7 @@ SCENE_PICTURE = "scene.jpg"
 CORRECTIONS = "corrections.json"
 FRAME_INDEX = ".frames.index"
 BOX_INDEX = ".boxes.index"
+BADGE = ".run.svg"
 REPORT = "report.html"
 CROSSINGS = "crossings.csv"
 VISITS = "visits.csv"
@@ -46,7 +47,7 @@ _REPORTED = (REPORT, CROSSINGS, VISITS, COUNTS, OCCUPANCY, JOURNEYS, REPORT_SETT
 DERIVED = (*_REPORTED, RENDERED)
 """What other commands make of a run. It is outdated by a new one."""
 WRITERS = {
-    **dict.fromkeys((*CORE, VIDEO, ORIGINAL, DIAGNOSTICS, SCENE_PICTURE), RUN),
+    **dict.fromkeys((*CORE, VIDEO, ORIGINAL, DIAGNOSTICS, SCENE_PICTURE, BADGE), RUN),
     **dict.fromkeys(_REPORTED, "report"),
     RENDERED: "render",
     SCENE_FILE: "review",

@@ -1,6 +1,7 @@
 """run.json: what was tracked, how, and whether it came to an end."""
 
 import hashlib
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -98,6 +99,10 @@ class Manifest(msgspec.Struct, kw_only=True):
         """A sentence for each kind of thing that the tracker knows went badly."""
         return dict(self.health.get("doubts", {}))
 
+    def doubted(self, kind: str) -> list[list[float]]:
+        """The starts and ends of a doubt, by the rows' times. Where they aren't known, all of it."""
+        return list(self.health.get("doubted", {}).get(kind, [[-math.inf, math.inf]]))
+
     @property
     def has_footage(self) -> bool:
         """Whether the clean pictures can be read again."""
@@ -146,6 +151,10 @@ class Ledger(msgspec.Struct, kw_only=True):
 
     format_version: int = FORMAT_VERSION
     next_id: int
+
+
+def measures_of(health: dict[str, Any]) -> dict[str, float | None]:
+    return {name: value for name, value in health.items() if name not in ("doubts", "doubted")}
 
 
 def _find(source: Source, folder: Path) -> Path:

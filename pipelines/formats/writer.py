@@ -18,6 +18,7 @@ from pipelines.formats.index import index_records
 from pipelines.formats.manifest import Manifest
 from pipelines.formats.ownership import Claim, Record, editing
 from pipelines.formats.rows import Line, event_line, to_write
+from pipelines.formats.run_tags import badge
 from tracker.results import Event, Moment
 
 
@@ -25,7 +26,7 @@ def claim_run(folder: Path, videos: Iterable[str], overwrite: bool, inputs: Iter
     """The claim to a run's files, with these `videos` among them."""
     if is_live_folder(folder):
         raise Failure(f"{folder} is a camera's folder; a run needs one of its own")
-    names = [*videos, layout.SCENE_PICTURE, *layout.CORE]
+    names = [*videos, layout.SCENE_PICTURE, layout.BADGE, *layout.CORE]
     outdated = layout.DERIVED if Record(folder).holds_run else ()
     return Claim(folder, layout.RUN, names, overwrite=overwrite, inputs=inputs, outdated=outdated)
 
@@ -86,6 +87,7 @@ class RunWriter:
                 self._files.enter_context(closing(_Appender(folder / name)))
                 for name in (layout.TRACKS, layout.EVENTS, layout.BOX_INDEX, layout.FRAME_INDEX)
             )
+            (folder / layout.BADGE).write_text(badge(self.manifest), encoding="utf-8")
             self.save_manifest()
             self._held = held.pop_all()
 

@@ -136,7 +136,7 @@ class Segments:
             self._janitor.do(partial(self._folder.prune, self._recording.folder if self._recording else None))
 
     def _save_scene(self, recording: Recording) -> None:
-        recording.manifest.health = self._health.report()
+        recording.manifest.health = self._health.of_segment(self._origin)
         recording.manifest.remarks = list(recording.manifest.doubts.values())
         recording.save_scene(self._stream.tracker)
 

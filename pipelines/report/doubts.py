@@ -51,8 +51,11 @@ def doubts_of(timeline: Timeline) -> list[Doubt]:
         reel, spans = timeline.reels[number], list(group)
         if len(recorded := timeline.recorded(spans)):
             sentences |= reel.manifest.doubts
-        for kind in [*reel.manifest.doubts, *["damaged"] * bool(reel.manifest.frames_damaged)]:
-            found[kind].append(recorded)
+        if reel.manifest.frames_damaged:
+            found["damaged"].append(recorded)
+        for kind in reel.manifest.doubts:
+            times = np.reshape(reel.manifest.doubted(kind), (-1, 2)) + reel.time_shift
+            found[kind] += [_within(span, times) for span in spans]
         events = list(_events(reel))
         for span in spans:
             is_moving &= span.stretch == stretch
@@ -89,6 +92,14 @@ def cautions_about_settings(findings: Findings) -> Iterator[str]:
         yield "An area that is no longer excluded wasn't tracked. Track again to count there."
     for line in (line for line in settings.counting.directions if line not in findings.lines):
         yield f"Directions are named for the line '{line}', but there is no such line."
+
+
+def _within(span: Span, times: Floats) -> Floats:
+    """Starts and ends by a run's times, on the axis and cut to the span. Its last frame counts whole."""
+    times = times[(times[:, 0] <= span.last_time + 0.001) & (times[:, 1] >= span.time)]
+    ats = (span.start + times - span.time).round(3).clip(span.start, span.end)
+    ats[times[:, 1] >= span.last_time - 0.001, 1] = span.end
+    return ats
 
 
 def _holds(span: Span, time: float) -> bool:

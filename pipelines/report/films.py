@@ -14,8 +14,10 @@ from av.container import InputContainer
 from pipelines.errors import Failure
 from pipelines.footage.picture import Picture
 from pipelines.formats.layout import VIDEO
+from pipelines.formats.manifest import Manifest
 from pipelines.formats.reader import Run
 from pipelines.formats.replay import Replay
+from pipelines.formats.run_tags import is_own_video
 
 _WORTH_A_SEEK = 300
 """Frames of a source, whose keyframes may be far apart."""
@@ -24,14 +26,13 @@ _WORTH_A_SEEK = 300
 class Film:
     """An MP4 that has one picture for each of some `frames` of a run."""
 
-    def __init__(self, path: Path, frames: range) -> None:
+    def __init__(self, path: Path, opened: InputContainer, frames: range) -> None:
         self.path = path
-        with av.open(path.absolute()) as container:
-            index = container.streams.video[0].index_entries
-            self.frames = frames[: len(index)]
-            """Fewer than the run has, if it was killed."""
-            entries = zip(self.frames, index, strict=False)
-            self._stamps = {frame: entry.timestamp for frame, entry in entries if entry.is_keyframe}
+        index = opened.streams.video[0].index_entries
+        self.frames = frames[: len(index)]
+        """Fewer than the run has, if it was killed."""
+        entries = zip(self.frames, index, strict=False)
+        self._stamps = {frame: entry.timestamp for frame, entry in entries if entry.is_keyframe}
         self.keyframes = np.array(list(self._stamps), np.int64)
 
     def pictures(self, frames: Sequence[int]) -> Generator[tuple[int, Picture]]:
@@ -57,17 +58,20 @@ class Film:
                     yield from stream.decode(None)
 
 
-def annotated_film(folder: Path, frames: range) -> Film | None:
-    """That of a run folder, if it is readable."""
-    with suppress(av.FFmpegError, IndexError):
-        film = Film(folder / VIDEO, frames)
-        return film if len(film.keyframes) else None
+def annotated_film(folder: Path, manifest: Manifest, frames: range) -> Film | None:
+    """That of a run folder, if it is readable and the run's own."""
+    with suppress(av.FFmpegError, IndexError), av.open((folder / VIDEO).absolute()) as container:
+        film = Film(folder / VIDEO, container, frames)
+        return film if len(film.keyframes) and is_own_video(container, folder, manifest) else None
     return None
 
 
 def annotated_films(run: Run) -> list[Film]:
-    places = ((one.folder, range(one.first_frame, one.first_frame + one.frame_count)) for one in run.segments)
-    return [film for place in places if (film := annotated_film(*place))]
+    films = (
+        annotated_film(one.folder, one.manifest, range(one.first_frame, one.first_frame + one.frame_count))
+        for one in run.segments
+    )
+    return [film for film in films if film]
 
 
 def film_pictures(films: list[Film], frames: list[int]) -> Generator[tuple[int, Picture]]:

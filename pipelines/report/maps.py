@@ -33,7 +33,7 @@ def scene_picture(reels: list[Reel], photos: bool) -> tuple[Bytes, Reel]:
         if (scene := saved_scene(reel.folder)) is not None:
             return resized(scene, size), reel
     for reel in reels if photos else ():
-        if film := annotated_film(reel.folder, range(reel.frame_count)):
+        if film := annotated_film(reel.folder, reel.manifest, range(reel.frame_count)):
             with closing(film.pictures([int(film.keyframes[0])])) as pictures:
                 for _, picture in pictures:
                     return resized(picture.to_image(), size), reel

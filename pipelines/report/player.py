@@ -4,6 +4,7 @@ from bisect import bisect_right
 from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -11,7 +12,8 @@ import av
 
 from pipelines.config.loading import restore_settings
 from pipelines.formats.drawn_from import counted_by, is_current
-from pipelines.formats.layout import RENDERED, VIDEO
+from pipelines.formats.layout import BADGE, RENDERED, VIDEO
+from pipelines.formats.run_tags import badge_size, is_own_video
 from pipelines.report.timeline import Reel, Scene, Timeline
 
 _PLAYS_ON = 3
@@ -64,10 +66,11 @@ class Player:
                 videos[quote(video.name)] = {
                     "seconds": round(video.seconds, 2) if reel.manifest.finished else None,
                     "size": video.size,
+                    "badge": badge_size(reel.manifest),
                     "next": following and quote(following.name),
                     "scene": scenes.setdefault(reel.scene, len(scenes)) if video.is_outdated else None,
                 }
-        return {"videos": videos, "scenes": [_shapes(scene) for scene in scenes]}
+        return {"videos": videos, "badge": BADGE, "scenes": [_shapes(scene) for scene in scenes]}
 
     @cached_property
     def _follows(self) -> dict[int, int]:
@@ -77,21 +80,23 @@ class Player:
         }
 
     def _open(self, reel: Reel) -> Video | None:
-        """The annotated video, unless it is outdated or missing and `render` has drawn a current one."""
+        """The run's annotated video or, if that is outdated or missing, a current one from `render`."""
         folder, manifest, settings = reel.folder, reel.manifest, reel.scene.settings
         is_outdated = reel.is_corrected or counted_by(settings) != counted_by(
             restore_settings(manifest.settings)
         )
-        path = folder / VIDEO
-        is_wanted = (is_outdated or not path.exists()) and not reel.is_corrected_outside
+        annotated = self._video_at(folder / VIDEO, reel, is_outdated)
+        is_wanted = (is_outdated or not annotated) and not reel.is_corrected_outside
         if is_wanted and is_current(folder / RENDERED, folder, manifest, settings):
-            path, is_outdated = folder / RENDERED, False
+            return self._video_at(folder / RENDERED, reel, is_outdated=False)
+        return annotated
+
+    def _video_at(self, path: Path, reel: Reel, is_outdated: bool) -> Video | None:
         with suppress(av.FFmpegError, IndexError), av.open(path.absolute()) as container:
-            name = path.relative_to(self._timeline.recordings.folder).as_posix()
-            coded = container.streams.video[0].codec_context
-            return Video(
-                name, (container.duration or 0) / av.time_base, (coded.width, coded.height), is_outdated
-            )
+            if path.name == RENDERED or is_own_video(container, reel.folder, reel.manifest):
+                name = path.relative_to(self._timeline.recordings.folder).as_posix()
+                coded, seconds = container.streams.video[0].codec_context, container.duration or 0
+                return Video(name, seconds / av.time_base, (coded.width, coded.height), is_outdated)
         return None
 
 

@@ -18,6 +18,7 @@ from pipelines.drawing.writer import VideoShape, VideoWriter
 from pipelines.footage.picture import Picture, duplicate
 from pipelines.formats import layout
 from pipelines.formats.manifest import Manifest
+from pipelines.formats.run_tags import video_tag
 from pipelines.formats.writer import RunWriter
 from pipelines.runtime.threads import QUEUE_LENGTH, Worker
 from pipelines.stream.tracking import Result
@@ -63,7 +64,8 @@ class Recording:
             videos = videos_of(video is not None, diagnose)
             self._run = opened.enter_context(RunWriter(folder, manifest, overwrite, videos, configs))
             self._writing = opened.enter_context(ExitStack())
-            self._video = video and self._writing.enter_context(VideoWriter(folder / layout.VIDEO, *video))
+            path, tag = folder / layout.VIDEO, video_tag(self._run.manifest)
+            self._video = video and self._writing.enter_context(VideoWriter(path, *video, tag))
             # Rows and drawing hold the GIL, so a thread gains them nothing. But a camera can't wait for them.
             worker = Worker("writer", _LIVE_BACKLOG if manifest.live else QUEUE_LENGTH)
             self._worker = self._writing.enter_context(worker)

@@ -8,7 +8,7 @@ from typing import Any
 
 from pipelines.formats import layout
 from pipelines.formats.manifest import ClockSource
-from pipelines.stream.health import Stretch, combined_health
+from pipelines.stream.health import Part, combined_health, doubts_in_words
 from pipelines.stream.phrases import by_label, clock_face, group_name, plural
 from tracker.analytics.counts import Counts, LabelCounts
 from tracker.analytics.labels import in_order
@@ -44,7 +44,7 @@ class Summary:
     counts: Counts | None = None
     labels: Counter[str] = field(default_factory=Counter)
     """How many tracks there were of each."""
-    stretches: list[Stretch] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
     """Those that have ended, each at a gap or at the end."""
     events: Counter[str] = field(default_factory=Counter)
     alerts: Counter[str] = field(default_factory=Counter)
@@ -66,13 +66,11 @@ class Summary:
 
     @property
     def health(self) -> dict[str, Any]:
-        return combined_health(self.stretches) if self.stretches else {}
+        return combined_health(self.parts) if self.parts else {}
 
-    def end_stretch(self, health: dict[str, Any]) -> None:
+    def end_part(self, health: dict[str, Any]) -> None:
         """Take the health of the tracker that has given the moments since the last gap."""
-        began = self.gaps[len(self.stretches) - 1][0] if self.stretches else self.first_time
-        frames = self.frames - sum(stretch.frames for stretch in self.stretches)
-        self.stretches.append(Stretch(began, self.last_time, frames, health))
+        self.parts.append(Part(self.frames - sum(part.frames for part in self.parts), health))
 
     def add(self, moment: Moment) -> None:
         if not self.frames:
@@ -105,7 +103,7 @@ class Summary:
             if times := self.events[kind]:
                 when = f"at {clock_face(self.first_events[kind])}"
                 warnings.append(sentence.format(when=when if times == 1 else f"{times} times, first {when}"))
-        return [*warnings, *self.health.get("doubts", {}).values()]
+        return [*warnings, *doubts_in_words(self.health, self.last_time - self.first_time)]
 
     def notes(self) -> list[str]:
         """The warnings, and what has become of an earlier review."""

@@ -230,7 +230,7 @@ def _end(stream: Stream, backlog: Backlog | None, recording: Recording, summary:
     _record(stream.finish(), backlog, recording, summary)
     for event in stream.end_tracks():
         recording.write_event(event)
-    summary.end_stretch(stream.tracker.health())
+    summary.end_part(stream.tracker.health())
 
 
 def _remarks(footage: Footage, losses: Losses) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 from pipelines.stream.tracking import Stream
 from tracker.results import Event, Moment
 
-WELL = {"unexplained_motion": 0.1, "frame_rate": None, "doubts": {}}
+WELL = {"unexplained_motion": 0.1, "frame_rate": None, "doubts": {}, "doubted": {}}
 
 
 class _Hindsight:
@@ -47,6 +47,7 @@ def script(monkeypatch, tracks_at=lambda time: (), healths=()):
         health = next(healths, WELL)
         return SimpleNamespace(
             settings=settings,
+            estimate=None,
             health=lambda: health,
             start_from=lambda opening: None,
             learned=dict,

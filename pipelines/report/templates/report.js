@@ -18,11 +18,18 @@ function play(address, marks = []) {
   video.src = address;
 }
 
-// A page on a disk may not read the video's bytes, so its length and size must vouch for it.
-function isOurs() {
-  const { seconds, size } = playlist.videos[playing.name];
+// A page on a disk may not read the video's bytes. Its length and size must vouch for it, and so must the
+// size of the run folder's badge, unless the video was sent without one.
+async function isOurs() {
+  const { seconds, size, badge } = playlist.videos[playing.name];
   const hasOurSide = size.includes(video.videoWidth) || size.includes(video.videoHeight); // pixels may not be square
-  return hasOurSide && Math.abs(video.duration - (seconds ?? video.duration)) < 0.25;
+  if (!hasOurSide || Math.abs(video.duration - (seconds ?? video.duration)) >= 0.25) return false;
+  const image = new Image();
+  await new Promise((settle) => {
+    image.onload = image.onerror = settle;
+    image.src = playing.name.replace(/[^/]*$/, playlist.badge);
+  });
+  return !image.naturalWidth || (image.naturalWidth === badge[0] && image.naturalHeight === badge[1]);
 }
 
 // On an outdated video, the id that the report gives a track goes along with it.
@@ -48,7 +55,10 @@ document.addEventListener("click", (event) => {
   followTrack();
 });
 
-video.addEventListener("loadedmetadata", () => (isOurs() ? player.open && video.play().catch(() => {}) : say("foreign")));
+video.addEventListener("loadedmetadata", async () => {
+  if (!(await isOurs())) say("foreign");
+  else if (player.open) video.play().catch(() => {});
+});
 video.addEventListener("error", () => say("missing"));
 video.addEventListener("ended", () => playlist.videos[playing.name].next && play(playlist.videos[playing.name].next));
 player.addEventListener("close", () => video.pause());

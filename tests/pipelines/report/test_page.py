@@ -8,7 +8,10 @@ import pytest
 
 from pipelines import open_run
 from pipelines.formats.corrections import Split
+from pipelines.formats.ownership import editing
+from pipelines.report.films import annotated_films
 from tests.browser import open_page
+from tests.clips import numbered, write_clip
 from tests.commands import snaketrack, table
 from tests.pipelines.report.runs import SCENE, make_run, report
 
@@ -94,8 +97,11 @@ def test_a_cameras_video_plays_on_into_the_next_segment(page, tmp_path):
     page.wait_for_function("video.ended && video.src.endsWith('2/annotated.mp4')")
 
 
-def test_another_runs_video_is_not_played(page, folder, tmp_path):
-    other = make_run(tmp_path / "other", frames=range(100))
+@pytest.mark.parametrize("frames", [100, 120], ids=["sent alone", "of the same footage"])
+def test_another_runs_video_is_not_played(page, folder, tmp_path, frames):
+    other = make_run(tmp_path / "other", frames=range(frames))
+    if frames == 100:
+        (other / ".run.svg").unlink()
     page.goto(shutil.copy(folder / "report.html", other / "report.html").as_uri())
     page.click("#track-1")
     page.locator("#foreign").wait_for()
@@ -103,9 +109,33 @@ def test_another_runs_video_is_not_played(page, folder, tmp_path):
     assert not page.locator("video").is_visible()
 
 
+def test_sent_with_its_video_alone_it_plays(page, folder, tmp_path):
+    shutil.copy(folder / "annotated.mp4", tmp_path)
+    page.goto(shutil.copy(folder / "report.html", tmp_path / "report.html").as_uri())
+    page.click("#track-2")
+    assert started_at(page) == pytest.approx(3, abs=0.05)
+
+
+def test_a_video_copied_from_another_run_of_the_footage_is_not_used(tmp_path):
+    clip = write_clip(tmp_path / "a.mp4", numbered(5))
+    for name in "ours", "theirs":
+        snaketrack("track", clip, "-o", tmp_path / name)
+    for name, is_linked in ("ours", True), ("theirs", False):
+        (tmp_path / "ours/annotated.mp4").write_bytes((tmp_path / name / "annotated.mp4").read_bytes())
+        assert bool(annotated_films(open_run(tmp_path / "ours"))) == is_linked
+
+
+def test_an_untagged_video_needs_the_folders_record(tmp_path):
+    folder, other = make_run(tmp_path / "run"), make_run(tmp_path / "other", walks={})
+    shutil.copy(other / "annotated.mp4", folder)
+    report(folder)
+    assert "annotated.mp4#t=" not in (folder / "report.html").read_text(encoding="utf-8")
+
+
 def test_an_outdated_video_gets_the_new_line_and_id_until_it_is_rendered_again(page, tmp_path):
     folder = make_run(tmp_path / "run", video="source", settings=SCENE)
-    shutil.copy(tmp_path / "run.mp4", folder / "annotated.mp4")
+    with editing(folder) as record:
+        record.put("run", {"annotated.mp4": shutil.copy(tmp_path / "run.mp4", tmp_path / "copy.mp4")})
     open_run(folder).correct(Split(2, frame=50))
     report(folder, "--set", "lines.door=[[100, 0], [100, 240]]")
     page.goto((folder / "report.html").as_uri())

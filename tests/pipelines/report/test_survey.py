@@ -241,6 +241,16 @@ def test_doubts_are_given_with_their_stretches():
     assert "nobody was tracked. <span>12:01 to 12:02" in page()
 
 
+def test_of_a_long_run_only_the_doubted_stretches_are_marked():
+    health = {"doubts": {"dark": "It was dark."}, "doubted": {"dark": [[960, 1080], [2400, 2460]]}}
+    with local_zone("UTC"):
+        record("camera/a", NOON, 15)
+        record("camera/b", NOON + timedelta(minutes=15), 45, 100, health=health)
+        snaketrack("report", "camera", "--interval", "15m")
+    assert frame("counts").drop_duplicates("start").doubts.fillna("").tolist() == ["", "", "dark", "dark"]
+    assert "It was dark. <span>12:31 to 12:33; 12:55 to 12:56" in page()
+
+
 def test_an_area_excluded_after_tracking_is_left_out_and_said_to_be():
     frames = [[block(1, left), block(2, left, top=26)] for left in (0, 10, 40, 50)]
     write_run(Path("run"), frames, settings=DOOR)

@@ -10,6 +10,7 @@ from tests.commands import snaketrack, table
 from tests.pipelines.scripted import WELL, script
 
 ILL = {"unexplained_motion": 0.9, "frame_rate": 5.0, "doubts": {"unexplained_motion": "Much was missed."}}
+ILL["doubted"] = {"unexplained_motion": [[0.0, 0.4]]}
 
 
 @pytest.fixture(autouse=True)
@@ -28,21 +29,20 @@ def test_a_doubt_is_in_the_manifest_the_report_and_even_a_quiet_summary(monkeypa
 
 
 def test_a_bad_stretch_between_gaps_is_not_forgotten(monkeypatch):
-    script(monkeypatch, healths=[WELL, ILL, WELL])
+    script(monkeypatch, healths=[WELL, ILL | {"doubted": {"unexplained_motion": [[1.2, 1.6]]}}, WELL])
     files = [
         write_clip(Path(f"20260314_{h}0000.mp4"), numbered(n)) for h, n in [(10, 10), (11, 10), (12, 20)]
     ]
     said = snaketrack("track", *files, "-o", "run", "--no-video")
-    doubt = "From 0:01.0 to 0:01.9: Much was missed."
-    assert doubt in said
-    health = {"unexplained_motion": 0.3, "frame_rate": 5.0, "doubts": {"unexplained_motion": doubt}}
+    assert "From 0:01.2 to 0:01.6: Much was missed." in said
+    health = ILL | {"unexplained_motion": 0.3, "doubted": {"unexplained_motion": [[1.2, 1.6]]}}
     assert open_run("run").manifest.health == health
 
 
 def test_a_batchs_table_has_each_files_health(monkeypatch):
     script(monkeypatch, healths=[ILL, WELL])
     Path("in").mkdir()
-    for name, frames in ("a", 30), ("b", 5):
+    for name, frames in ("a", 5), ("b", 4):
         write_clip(Path(f"in/{name}.mp4"), numbered(frames))
     assert "Note: a.mp4: Much was missed." in snaketrack("batch", "in", "-o", "out", "--no-video")
     columns = "doubts", "unexplained motion", "frame rate", "notes"
@@ -53,7 +53,8 @@ def test_a_batchs_table_has_each_files_health(monkeypatch):
 
 
 def test_each_segment_of_a_camera_has_it(monkeypatch):
-    script(monkeypatch, healths=[ILL])
+    script(monkeypatch)
+    monkeypatch.setattr("pipelines.stream.health.RecentHealth.of_segment", lambda *_: ILL)
     monkeypatch.setattr("pipelines.live.session.warm_up", lambda *_: None)
     clip = write_clip(Path("a.mp4"), numbered(15))
     snaketrack("live", clip, "-o", "door", "--no-preview", "--no-video", "--set", "live.segment_seconds=1")
