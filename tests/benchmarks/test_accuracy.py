@@ -10,6 +10,7 @@ from benchmarks.accuracy import score
 from benchmarks.online import last_pass
 from benchmarks.outlines import crowd_outline_iou
 from benchmarks.sequences import sequence, sequences
+from benchmarks.yolo import yolo_model
 
 
 def side_by_side(scorer, clips):
@@ -48,3 +49,10 @@ def test_a_camera_that_starts_on_a_crowd_recovers():
 
 def test_each_outline_in_a_crowd_is_its_own_persons():
     assert crowd_outline_iou() >= 0.76
+
+
+@pytest.mark.usefixtures("data", "peers")
+def test_a_detector_helps_where_it_sees_and_costs_nothing_where_it_is_blind():
+    floors = {"tud-stadtmitte": 60, "kitti-17": 54, "lobby-wide": 47}
+    scores = side_by_side(lambda name: score(sequence(name), "--detector", str(yolo_model())), floors)
+    assert all(scores[name]["HOTA"] >= floor for name, floor in floors.items()), scores

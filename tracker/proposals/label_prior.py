@@ -12,6 +12,8 @@ MEMORY = 200
 """Proposals."""
 BIAS = -1.0, 0.8
 """The least and most that is added to the log-odds of a person: enough to decide only doubtful shapes."""
+WIDEST, PER_DOUBLING = 1.25, 4.0
+"""Where people are the rarer kind, the bias grows for a box that is wider than this for its height."""
 
 
 class LabelPrior:
@@ -27,4 +29,7 @@ class LabelPrior:
             odds / odds.sum(axis=1, keepdims=True)
         ).sum(axis=0)
         bias = np.clip(math.log(self._counts[PERSON] / self._counts[OTHER]), *BIAS)
-        return proposals._replace(label_odds=proposals.label_odds + bias * (np.arange(len(START)) == PERSON))
+        widths, heights = (proposals.boxes[:, 2:] - proposals.boxes[:, :2]).T
+        doubt = 1 + PER_DOUBLING * np.maximum(np.log2(widths / heights / WIDEST), 0) * (bias < 0)
+        is_person = np.arange(len(START)) == PERSON
+        return proposals._replace(label_odds=proposals.label_odds + np.outer(bias * doubt, is_person))

@@ -7,9 +7,13 @@ from tracker.proposals.label_prior import LabelPrior
 from tracker.proposals.model import OTHER, PERSON, Proposals
 
 
-def proposal(person_odds):
+def proposal(person_odds, width=10.0):
     return Proposals(
-        np.zeros((1, 4)), np.ones((1, 4)), np.ones(1), np.array([[person_odds, -5, 0.0]]), np.ones(1, bool)
+        np.array([[0, 0, width, 20]]),
+        np.ones((1, 4)),
+        np.ones(1),
+        np.array([[person_odds, -5, 0.0]]),
+        np.ones(1, bool),
     )
 
 
@@ -24,3 +28,11 @@ def test_a_doubtful_shape_is_what_the_others_were_and_a_clear_one_stays_itself(u
         PERSON,
         OTHER,
     ]
+
+
+@pytest.mark.parametrize(("usual", "label"), [(3, PERSON), (-3, OTHER)])
+def test_a_wide_shape_is_a_person_only_where_people_are_common(usual, label):
+    prior = LabelPrior()
+    for _ in range(30):
+        prior.adjust(proposal(usual))
+    assert prior.adjust(proposal(2, width=40.0)).labels[0] == label
