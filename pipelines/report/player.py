@@ -12,7 +12,7 @@ import av
 
 from pipelines.config.loading import restore_settings
 from pipelines.formats.drawn_from import counted_by, is_current
-from pipelines.formats.layout import BADGE, RENDERED, VIDEO
+from pipelines.formats.layout import BADGE, ORIGINAL, RENDERED, VIDEO
 from pipelines.formats.run_tags import badge_size, is_own_video
 from pipelines.report.timeline import Reel, Scene, Timeline
 
@@ -27,6 +27,8 @@ class Video(NamedTuple):
     size: tuple[int, int]
     is_outdated: bool
     """Whether its lines, counts or ids aren't the report's."""
+    lead: float | None = None
+    """Of a camera's own stream, which has nothing drawn on it: the seconds before the first frame."""
 
 
 class Player:
@@ -46,8 +48,10 @@ class Player:
     def link(self, reel: int, time: float) -> str | None:
         """The address of a moment in the video, relative to the page."""
         # A player shows the last picture that is due, so a time that was rounded down shows the one before.
-        seconds, video = time - self._timeline.reels[reel].start + 0.001, self.video(reel)
-        return f"{quote(video.name)}#t={seconds:.3f}" if video and seconds < video.seconds else None
+        if (video := self.video(reel)) is None:
+            return None
+        seconds = time - self._timeline.reels[reel].start + (video.lead or 0) + 0.001
+        return f"{quote(video.name)}#t={seconds:.3f}" if seconds < video.seconds else None
 
     def video(self, reel: int) -> Video | None:
         if reel not in self._videos:
@@ -66,6 +70,7 @@ class Player:
                 videos[quote(video.name)] = {
                     "seconds": round(video.seconds, 2) if reel.manifest.finished else None,
                     "size": video.size,
+                    "lead": video.lead,
                     "badge": badge_size(reel.manifest),
                     "next": following and quote(following.name),
                     "scene": scenes.setdefault(reel.scene, len(scenes)) if video.is_outdated else None,
@@ -80,7 +85,7 @@ class Player:
         }
 
     def _open(self, reel: Reel) -> Video | None:
-        """The run's annotated video or, if that is outdated or missing, a current one from `render`."""
+        """The annotated video or the camera's own, unless only `render` has drawn a current one."""
         folder, manifest, settings = reel.folder, reel.manifest, reel.scene.settings
         is_outdated = reel.is_corrected or counted_by(settings) != counted_by(
             restore_settings(manifest.settings)
@@ -89,11 +94,14 @@ class Player:
         is_wanted = (is_outdated or not annotated) and not reel.is_corrected_outside
         if is_wanted and is_current(folder / RENDERED, folder, manifest, settings):
             return self._video_at(folder / RENDERED, reel, is_outdated=False)
+        if not annotated and manifest.original_lead is not None:
+            original = self._video_at(folder / ORIGINAL, reel, is_outdated=True)
+            return original and original._replace(lead=manifest.original_lead)
         return annotated
 
     def _video_at(self, path: Path, reel: Reel, is_outdated: bool) -> Video | None:
         with suppress(av.FFmpegError, IndexError), av.open(path.absolute()) as container:
-            if path.name == RENDERED or is_own_video(container, reel.folder, reel.manifest):
+            if path.name != VIDEO or is_own_video(container, reel.folder, reel.manifest):
                 name = path.relative_to(self._timeline.recordings.folder).as_posix()
                 coded, seconds = container.streams.video[0].codec_context, container.duration or 0
                 return Video(name, seconds / av.time_base, (coded.width, coded.height), is_outdated)

@@ -11,11 +11,12 @@ function say(id) {
 function play(address, marks = []) {
   playing = { name: address.split("#")[0], marks };
   for (const name of player.querySelectorAll("p b")) name.textContent = decodeURIComponent(playing.name);
-  const scene = playlist.scenes[playlist.videos[playing.name].scene];
+  const { scene: number, lead } = playlist.videos[playing.name];
+  const scene = playlist.scenes[number];
   overlay.setAttribute("viewBox", `0 0 ${scene?.size.join(" ") ?? "1 1"}`);
   overlay.innerHTML = (scene?.shapes ?? []).map((points) => `<polygon points="${points.join(" ")}"/>`).join("");
-  say(scene && "outdated");
-  video.src = address;
+  say(scene && (lead === null ? "outdated" : "original"));
+  video.src = lead && address === playing.name ? `${address}#t=${lead}` : address;
 }
 
 // A page on a disk may not read the video's bytes. Its length and size must vouch for it, and so must the
@@ -34,11 +35,12 @@ async function isOurs() {
 
 // On an outdated video, the id that the report gives a track goes along with it.
 function followTrack() {
-  const after = playing.marks.findIndex(([time]) => time >= video.currentTime);
-  tag.hidden = after < 0 || video.currentTime < playing.marks[0][0] - 0.1;
+  const now = video.currentTime - playlist.videos[playing.name].lead;
+  const after = playing.marks.findIndex(([time]) => time >= now);
+  tag.hidden = after < 0 || now < playing.marks[0][0] - 0.1;
   if (!tag.hidden) {
     const [from, to] = [playing.marks[Math.max(after - 1, 0)], playing.marks[after]];
-    const share = (video.currentTime - from[0]) / (to[0] - from[0] || 1);
+    const share = (now - from[0]) / (to[0] - from[0] || 1);
     [tag.style.left, tag.style.top] = [1, 2].map((axis) => `${100 * (from[axis] + share * (to[axis] - from[axis]))}%`);
   }
   if (player.open) requestAnimationFrame(followTrack);

@@ -97,6 +97,19 @@ def test_a_cameras_video_plays_on_into_the_next_segment(page, tmp_path):
     page.wait_for_function("video.ended && video.src.endsWith('2/annotated.mp4')")
 
 
+def test_a_cameras_own_stream_is_played_with_the_lines_and_id_over_it(page, tmp_path):
+    start = datetime(2026, 3, 14, tzinfo=UTC)
+    segment = make_run(tmp_path / "camera/0", live=True, start_clock=start, original_lead=1.5, settings=SCENE)
+    (segment / "annotated.mp4").rename(segment / "original.mp4")
+    report(tmp_path / "camera")
+    page.goto((tmp_path / "camera/report.html").as_uri())
+    page.click("#track-2")
+    assert started_at(page) == pytest.approx(3 + 1.5, abs=0.05)
+    page.locator(".tag", has_text="#2").wait_for()
+    assert page.locator("#original").is_visible()
+    assert page.locator(".screen polygon").count() == 2
+
+
 @pytest.mark.parametrize("frames", [100, 120], ids=["sent alone", "of the same footage"])
 def test_another_runs_video_is_not_played(page, folder, tmp_path, frames):
     other = make_run(tmp_path / "other", frames=range(frames))
