@@ -20,12 +20,14 @@ Changes: TypeAlias = dict[str, Any]
 """Checked values for some of the settings, nested as in the file."""
 
 _NULL, _INT, _FLOAT = (f"tag:yaml.org,2002:{name}" for name in ("null", "int", "float"))
+_BARE_VARIABLE = re.compile(rb"""(?<!\$)\{[^'"}\n]*\$\{""")
 _SHAPE_CHECKS = {"lines": parse_lines, "zones": parse_zones}
 _PLAIN_WORDS = {
     "`float`": "a number",
     "`int`": "a whole number",
     "`bool`": "true or false",
     "`str`": "text",
+    "`str | null`": "text",
     "`array`": "a list",
     "`object`": "keys and values",
     "`null`": "nothing",
@@ -82,6 +84,8 @@ def _compose(content: bytes) -> yaml.Node | None:
             problem = "YAML does not allow tabs; use spaces"
         elif "\N{NO-BREAK SPACE}".encode() in content:
             problem += "; the text has no-break spaces, which YAML does not take for spaces"
+        elif _BARE_VARIABLE.search(content):
+            problem = "between { and }, a value with ${NAME} in it needs quotes"
         elif error.context and error.context_mark:
             problem += f" ({error.context} from line {error.context_mark.line + 1})"
         raise MistakeError(error.problem_mark.line if error.problem_mark else 0, problem) from None

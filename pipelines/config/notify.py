@@ -18,5 +18,5 @@ class NotifySettings(Options, frozen=True):
     """A broker, as mqtt://user:password@host:port, or mqtts:// for TLS."""
     topic: Topic = "snaketrack"
     """What every camera's MQTT topics begin with."""
-    discovery: Topic | None = "homeassistant"
-    """Home Assistant's discovery prefix. Null announces nothing to it."""
+    discovery: Topic | bool = True
+    """Whether Home Assistant is told of each camera, or its discovery prefix if that isn't homeassistant."""

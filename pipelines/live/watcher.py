@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from pipelines.config.counting import check_labels
 from pipelines.detector.search import Detector
 from pipelines.detector.threads import CameraDetector
 from pipelines.errors import Failure, explain
@@ -60,7 +61,9 @@ class Watcher(threading.Thread):
         """Known once the first picture has given its size."""
         self.settled = threading.Event()
         """Set when the source and the folder have been tried."""
-        self._detector = CameraDetector(Detector.open(camera.settings.detector))
+        detector = Detector.open(camera.settings.detector)
+        check_labels(camera.settings, detector.classes if detector else None)
+        self._detector = CameraDetector(detector)
         self._outputs, self._stopping = outputs, stop
         self._stream: Stream | None = None
         self._lost_since: float | None = None

@@ -29,18 +29,19 @@ def slug(name: str) -> str:
 
 class Topics:
     def __init__(self, settings: NotifySettings, camera: str, alerts: Sequence[str]) -> None:
-        self._camera, self._alerts, self._discovery = camera, list(alerts), settings.discovery
+        self._camera, self._alerts = camera, list(alerts)
+        self._discovery = "homeassistant" if settings.discovery is True else settings.discovery or None
         self._base = base = f"{settings.topic}/{slug(camera)}"
         self.node = f"{slug(settings.topic)}_{slug(camera)}"
         """The camera's id, at the broker and in Home Assistant."""
         self.availability, self.snapshot = f"{base}/availability", f"{base}/snapshot"
         self.alert, self.last_alert = f"{base}/alert", f"{base}/last_alert"
-        self.birth = settings.discovery and f"{settings.discovery}/status"
+        self.birth = self._discovery and f"{self._discovery}/status"
         """Where Home Assistant says that it is listening."""
         self.of_the_scene = [f"{base}/zone/#", f"{base}/line/#"]
         """Filters for the retained topics that come and go with lines, zones and rules."""
-        if settings.discovery:
-            self.of_the_scene.append(f"{settings.discovery}/+/{self.node}/+/config")
+        if self._discovery:
+            self.of_the_scene.append(f"{self._discovery}/+/{self.node}/+/config")
 
     def retained(self, sight: Sight) -> dict[str, bytes]:
         """What the broker should hold, in the order in which to send it."""

@@ -27,6 +27,8 @@ class Detecting:
         self._file = None if file is None else DetectionFile(file)
         self._detector = None if self._file else Detector.open(settings, function)
         self._frames = 0
+        self.classes = self._detector.classes if self._detector else () if self._file else None
+        """Those that count. Empty if any may come, and None if nothing is detected."""
         self.record: dict[str, Any] = msgspec.to_builtins(settings)
         """The settings, and under `used` what really ran, for run.json."""
         if file is not None:

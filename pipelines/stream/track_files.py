@@ -13,7 +13,7 @@ from typing import Any
 
 import msgspec
 
-from pipelines.config.counting import make_counter
+from pipelines.config.counting import check_labels, make_counter
 from pipelines.config.settings import Settings
 from pipelines.detector.search import Function
 from pipelines.drawing.diagnostics import Diagnostics
@@ -84,6 +84,7 @@ def track_files(
     footage = Footage(inputs, options.fps, options.start_clock)
     make_counter(settings, footage.size)  # a line outside the picture is refused before any waiting
     detecting = Detecting(settings.detector, options.function, options.detections)
+    check_labels(settings, detecting.classes)
     if options.start:
         detecting.skip(takewhile(lambda _: not stop.is_set(), footage.pictures(None, options.start)))
 

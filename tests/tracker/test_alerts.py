@@ -94,7 +94,7 @@ def test_a_label_must_hold():
         | walk(1, (2, 300), (2.5, 350))
     )
     assert not alerts_of(Rule(zone="all"), car)
-    assert len(alerts_of(Rule(zone="all", label="vehicle"), car)) == 1
+    assert len(alerts_of(Rule(zone="all", label="Vehicle"), car)) == 1
 
 
 def test_someone_too_close_to_show_their_feet_is_in_a_zone_at_the_edge():

@@ -49,7 +49,7 @@ class _History:
 
     def is_surely(self, label: str) -> bool:
         needed = min(max(self.otherwise / 2, SURE_AFTER), SURE_AT_LAST)
-        return self.label == label and self.held > needed - 1e-3
+        return self.label.lower() == label.lower() and self.held > needed - 1e-3
 
 
 @dataclass(slots=True)

@@ -160,3 +160,13 @@ def test_saved_settings_open_although_some_are_gone(tmp_path):
     saved = msgspec.json.decode(msgspec.json.encode(settings))
     saved["retired"] = saved["video"]["retired"] = 1
     assert restore_settings(saved) == settings
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("off", False), ("true", True), ("ha", "ha")])
+def test_discovery_is_a_switch_or_a_prefix(typed, meant):
+    assert load_settings(overrides=[f"notify.discovery={typed}"]).notify.discovery == meant
+
+
+def test_a_variable_between_braces_is_named_as_the_cause():
+    with pytest.raises(Misuse, match="needs quotes"):
+        load_settings(overrides=["notify={mqtt: mqtt://me:${PASSWORD}@broker.example}"])

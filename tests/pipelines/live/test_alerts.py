@@ -130,3 +130,11 @@ def test_a_wrong_address_is_refused_without_being_repeated(clip, tmp_path, setti
     assert refusal.exit_code == 2
     assert "must be an address like" in refusal.output
     assert "hunter" not in refusal.output
+
+
+@pytest.mark.parametrize("command", ["track", "live"])
+def test_a_rule_for_a_label_that_no_track_can_have_is_refused(clip, rules, tmp_path, command):
+    wrong = "--config", rules, "--set", "alerts.came-in.label=car"
+    said = snaketrack(command, clip, "-o", tmp_path / "out", *wrong, status=2)
+    assert "no track will have the label 'car'. There are person, vehicle, other." in said
+    assert not (tmp_path / "out").exists()

@@ -38,8 +38,7 @@ def test_a_zone_that_is_drawn_raises_an_alert_whose_picture_plays_its_clip(rtsp,
         )
         for x, y in (*PORCH, PORCH[0]):
             press(stage["x"] + x / 256 * stage["width"], stage["y"] + y / 192 * stage["height"])
-        page.get_by_label("Name").fill("porch")
-        page.keyboard.press("Enter")
+        expect(page.get_by_label("Name")).to_have_value("porch")
         expect(page.locator(".counts")).to_contain_text("porch: ")
         expect(page.locator(".doubts")).not_to_contain_text("porch")
         drawn = load_settings(live.folder / "front door/live-scene.yaml")

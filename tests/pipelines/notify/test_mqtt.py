@@ -107,7 +107,7 @@ def test_discovery_is_as_home_assistant_documents_it_whatever_the_names():
 
 
 def test_without_a_discovery_prefix_home_assistant_is_told_nothing():
-    topics = Topics(NotifySettings(topic="site/cameras", discovery=None), "door", ["came-in"])
+    topics = Topics(NotifySettings(topic="site/cameras", discovery=False), "door", ["came-in"])
     assert all(topic.startswith("site/cameras/door/") for topic in topics.retained(sight("porch")))
 
 

@@ -13,6 +13,7 @@ const tools = [...document.querySelectorAll("[data-tool]")];
 
 let card, editor, version;
 let shapes = [];
+let rules = [];
 let queue = Promise.resolve();
 const past = []; // this visit's changes, for undo
 
@@ -34,10 +35,19 @@ async function exchange(options) {
 /** The server refuses if it no longer holds `before`, as after an edit in another window. */
 const replace = (before, after) => exchange({ method: "PUT", body: JSON.stringify({ before, after }) });
 
+/** A new line or zone takes the name that the rules are waiting for, if there is just one. */
+function namedForRules(before, after) {
+  if (after.length <= before.length) return after;
+  const shape = after.at(-1);
+  const awaited = new Set(rules.map((rule) => rule[shape.kind]).filter(Boolean));
+  for (const { kind, name } of before) if (kind === shape.kind) awaited.delete(name);
+  return awaited.size === 1 ? after.with(-1, { ...shape, name: [...awaited][0] }) : after;
+}
+
 function save(text, change) {
   inTurn(async () => {
     const before = shapes;
-    await replace(before, change(before));
+    await replace(before, namedForRules(before, change(before)));
     past.push({ text, before, after: shapes });
     say(`Saved: ${text}`, "good");
   });
@@ -86,11 +96,11 @@ followStatus((cameras) => {
     card.stage.after(byId("tools"));
     byId("cameras").append(card.element);
     document.title = `${camera.key} · Snaketrack live`;
-    const rules = Object.entries(camera.rules).map(([name, rule]) => `${name}: ${describeRule(rule)}`);
-    showTexts(byId("rules"), rules);
+    showTexts(byId("rules"), Object.entries(camera.rules).map(([name, rule]) => `${name}: ${describeRule(rule)}`));
   }
   card?.show(camera);
   if (!camera) return;
+  rules = Object.values(camera.rules);
   showNews([camera]);
   if (camera.size && !editor) openEditor(camera.size);
   if (editor && camera.scene !== version) {
