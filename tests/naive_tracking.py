@@ -5,16 +5,13 @@ import numpy as np
 from tests.naive import encloses
 
 
-def smoothed_box(times, weights, boxes, time, sigma):
-    """A ridge regression of the feet on time, and the mean size."""
+def on_line(times, weights, values, time, sigma, ridge):
+    """A ridge regression of the values on time."""
     leads = (times - time) / sigma
     weights = weights * np.exp(-(leads**2) / 2)
     weights /= weights.sum()
     design = np.column_stack([np.ones_like(leads), leads])
-    feet = boxes[:, :2] + boxes[:, 2:] * (0.5, 1)
-    line = np.linalg.solve(design.T * weights @ design + np.diag([0, 0.05]), design.T * weights @ feet)
-    size = weights @ boxes[:, 2:]
-    return (*(line[0] - size * (0.5, 1)), *size)
+    return np.linalg.solve(design.T * weights @ design + np.diag([0, ridge]), design.T * weights @ values)[0]
 
 
 def predicted(state, covariance, wobble, size, agility, elapsed, settling, scale=None):

@@ -1,4 +1,4 @@
-"""A fixed lag within which tracks are extended back, relinked and smoothed."""
+"""A fixed lag within which tracks are extended, relinked and smoothed."""
 
 import math
 from collections import deque
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from tracker.arrays import Bytes
 from tracker.frame import Frame
+from tracker.hindsight.course import FURTHEST
 from tracker.hindsight.tracklets import Tracklets
 from tracker.hindsight.trail import CARRY
 from tracker.results import Event, Moment, Track
@@ -86,7 +87,7 @@ class Hindsight:
         self._tracklets.settle(self._now, time + CARRY)
         size, found = self._tracker.stages.canvas.size, []
         for trail in self._tracklets.trails:
-            track = trail.track_at(number, time)
+            track = trail.track_at(number, time) or trail.track_beyond(time, self._tracklets.boxes_at, size)
             if (
                 track
                 and is_in_view(track.box, size)
@@ -97,7 +98,7 @@ class Hindsight:
                 self._last_seen[trail] = trail.last_seen
         self._tracklets.forget_before(time)
         found.sort(key=lambda pair: pair[1].feet[1])
-        over = self._tracklets.pop_ended(min(time, self._now - self._longest_gap))
+        over = self._tracklets.pop_ended(min(time - FURTHEST, self._now - self._longest_gap))
         return self._publish(time, dict(found), events, over)
 
     def _publish(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tracker.hindsight.relink import relink
 from tracker.hindsight.trail import Trail
+from tracker.results import Box
 from tracker.tracking.sightings import Sighting
 
 SETTLES_IN = 3.0
@@ -48,6 +49,9 @@ class Tracklets:
             else:
                 self.trails.append(tracklet)
         self._current = {serial: joined.get(trail, trail) for serial, trail in self._current.items()}
+
+    def boxes_at(self, time: float) -> list[Box]:
+        return [trail.box_at(time) for trail in self.trails + self._waiting if trail.spans(time)]
 
     def forget_before(self, time: float) -> None:
         for trail in {*self.trails, *self._current.values()}:

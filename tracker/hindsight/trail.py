@@ -3,13 +3,16 @@
 import math
 from array import array
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from operator import add
 from typing import Self
 
 import numpy as np
 
 from tracker.arrays import Floats
-from tracker.hindsight.smooth import ROW, smoothed
+from tracker.hindsight.course import FURTHEST, Course
+from tracker.hindsight.extent import outlined_pose
+from tracker.hindsight.smooth import IN_DEPTH, REACH, ROW, smoothed
 from tracker.proposals.model import label_of
 from tracker.results import LABELS, Box, Track
 from tracker.shapes import BANDS
@@ -26,7 +29,7 @@ SPARE = 32
 CARRY = 0.25
 """By which a track is extended before it was first seen, and after it last had support."""
 BRIEF, BRIEF_AT_EDGE = 1.5, 0.7
-PACE_OVER = 0.5
+PACE_OVER, COURSE_OVER = 0.5, 1.0
 AWAY = 0.5
 """Someone unseen for longer than this between two sightings at the picture's edge was outside it."""
 
@@ -45,6 +48,8 @@ class Trail:
         self._names = list(LABELS)
         self.first_seen, self.last_seen, self._supported_at = math.inf, -math.inf, -math.inf
         self.is_confirmed, self.is_inside = False, True
+        self._course: Course | None = None
+        self._hidden_for = 0.0
 
     def add(self, number: int, time: float, sighting: Sighting) -> None:
         track = sighting.track
@@ -55,7 +60,7 @@ class Trail:
         self._label_odds = list(map(add, self._label_odds, sighting.label_odds))
         if track.label not in LABELS:
             self._names[label_of(track.label)] = track.label
-        self._rows.fromlist([time, track.confidence**2 + 1e-3, *track.box])
+        self._rows.fromlist([time, track.confidence**2 + 1e-3, *outlined_pose(sighting)])
         self._numbers.append(number)
         self._inside.append(sighting.is_inside)
         self._tracks.append(track)
@@ -83,7 +88,7 @@ class Trail:
         return self._state_at(max(self._supported_at, self._rows[0]), -PACE_OVER)
 
     def forget_before(self, time: float) -> None:
-        if len(self._numbers) > SPARE and self._rows[SPARE * ROW] < time - 4 * self._smoothing:
+        if len(self._numbers) > SPARE and self._rows[SPARE * ROW] < time - REACH * IN_DEPTH * self._smoothing:
             del self._numbers[:SPARE], self._tracks[:SPARE], self._inside[:SPARE], self._rows[: SPARE * ROW]
 
     def is_fleeting(self, now: float) -> bool:
@@ -91,33 +96,55 @@ class Trail:
         lasted = self._supported_at - self.first_seen
         return lasted < (BRIEF if self.is_inside else BRIEF_AT_EDGE) and now - self._supported_at > BRIEF
 
+    def spans(self, time: float) -> bool:
+        return self.first_seen - CARRY <= time <= min(self._supported_at + CARRY, self.last_seen)
+
     def track_at(self, number: int, time: float) -> Track | None:
         """Smoothed where the person was seen, interpolated in a gap, and carried a little way back."""
         index = bisect_left(self._numbers, number)
-        if index == len(self._numbers) or not self.first_seen - CARRY <= time <= self._supported_at + CARRY:
+        if index == len(self._numbers) or not self.spans(time):
             return None
-        label = self._names[self._label_odds.index(max(self._label_odds))]
+        label = self._label()
         if self._numbers[index] == number:
             seen = self._tracks[index]
-            return Track(0, _near(self._box_at(time), seen), seen.outline, seen.confidence, seen.state, label)
+            return Track(0, _near(self.box_at(time), seen), seen.outline, seen.confidence, seen.state, label)
         if index == 0:
-            return Track(0, self._box_at(time), (), 0.0, "filled", label)
+            return Track(0, self.box_at(time), (), 0.0, "filled", label)
         start, end = self._rows[(index - 1) * ROW], self._rows[index * ROW]
         if end - start > AWAY and not (self._inside[index - 1] or self._inside[index]):
             return None
         share = (time - start) / max(end - start, 1e-9)
         left, top, width, height = (
-            a + share * (b - a) for a, b in zip(self._box_at(start), self._box_at(end), strict=True)
+            a + share * (b - a) for a, b in zip(self.box_at(start), self.box_at(end), strict=True)
         )
         return Track(0, (left, top, width, height), (), 0.0, "occluded", label)
 
+    def track_beyond(
+        self, time: float, boxes_at: Callable[[float], list[Box]], size: tuple[int, int]
+    ) -> Track | None:
+        """Before or after its span, as long as others hide its course, and no longer than the span itself."""
+        first, last = self.first_seen - CARRY, min(self._supported_at + CARRY, self.last_seen)
+        if last <= first or not 0 < (beyond := max(first - time, time - last)) <= FURTHEST:
+            return None
+        over = min(COURSE_OVER, last - first)
+        end, inner = (first, first + over) if time < first else (last, last - over)
+        if self._course is None or self._course.time != end:
+            self._course = Course(end, self.box_at(end), inner, self.box_at(inner))
+            self._hidden_for = self._course.hidden_for(last - first, boxes_at, size)
+        if beyond > self._hidden_for:
+            return None
+        return Track(0, self._course.box_at(time), (), 0.0, "filled", self._label())
+
+    def box_at(self, time: float) -> Box:
+        return smoothed(self._rows, time, self._smoothing)
+
     def _state_at(self, time: float, step: float) -> tuple[float, Floats, Floats, Floats]:
-        here, there = (Track(0, self._box_at(moment), (), 0.0) for moment in (time, time + step))
+        here, there = (Track(0, self.box_at(moment), (), 0.0) for moment in (time, time + step))
         velocity = np.subtract(there.feet, here.feet) / step
         return time, np.array([*here.feet, *here.box[2:]]), velocity, self._appearance
 
-    def _box_at(self, time: float) -> Box:
-        return smoothed(self._rows, time, self._smoothing)
+    def _label(self) -> str:
+        return self._names[self._label_odds.index(max(self._label_odds))]
 
 
 def _near(box: Box, seen: Track) -> Box:

@@ -6,13 +6,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from tests.naive_tracking import smoothed_box
+from tests.naive_tracking import on_line
 from tracker import Event, Hindsight, Track, TrackerSettings
-from tracker.hindsight.smooth import smoothed
+from tracker.hindsight import smooth
 from tracker.results import LABELS
 from tracker.tracking.sightings import Sighting
-
-RING = np.array([[0.0, 0], [5, 0], [0, 5]])
 
 
 class Scripted:
@@ -27,8 +25,9 @@ class Scripted:
         return [sighting.track for sighting in sightings if sighting.is_reported]
 
 
-def seen(x, id=7, serial=1, luma=80, label="person", support=1.0):
-    track = Track(id, (x, 50.0, 20.0, 60.0), (RING,), 1.0, label=label)
+def seen(x, id=7, serial=1, luma=80, label="person", support=1.0, head=50.0, feet=110.0):
+    ring = np.array([[x, head], [x + 20, head], [x + 10, feet]])
+    track = Track(id, (x, 50.0, 20.0, 60.0), (ring,), 1.0, label=label)
     odds = [-3.0 * (label != each) for each in LABELS]
     return Sighting(
         serial, track, True, id > 0, support, 0 < x < 620, odds, np.tile((luma, 128, 128, 1.0), (6, 1))
@@ -137,5 +136,43 @@ def test_whoever_comes_in_where_another_walked_out_is_somebody_else():
 def test_smoothing_is_a_ridge_regression_in_time():
     rows = np.random.default_rng(0).uniform((0, 0.1, 0, 0, 10, 30), (3, 1, 20, 20, 15, 40), (30, 6))
     for time in (-0.1, 1.5, 3.0):
-        expected = smoothed_box(rows[:, 0], rows[:, 1], rows[:, 2:], time, 0.3)
-        assert smoothed(array("d", rows.ravel()), time, 0.3) == pytest.approx(expected, abs=0.02)
+        x = on_line(*rows.T[:3], time, 0.3, smooth.X_RIDGE)
+        feet = on_line(*rows.T[:2], rows[:, 3], time, 0.3 * smooth.IN_DEPTH, smooth.FEET_RIDGE)
+        width, height = on_line(*rows.T[:2], rows[:, 4:], time, 0.3 * smooth.IN_DEPTH, smooth.SIZE_RIDGE)
+        box = smooth.smoothed(array("d", rows.ravel()), time, 0.3)
+        assert box == pytest.approx((x - width / 2, feet - height, width, height), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("support", "outlined", "boxed"),
+    [(1.0, (45, 120), (45, 120)), (1.0, (55, 100), (55, 100)), (0.6, (45, 80), (45, 110))],
+)
+def test_a_box_reaches_from_the_outlines_head_to_its_feet_unless_they_may_be_hidden(support, outlined, boxed):
+    head, feet = map(float, outlined)
+    (track,) = follow([[seen(100.0, support=support, head=head, feet=feet)]] * 20)[10].tracks
+    assert (track.box[1], track.feet[1]) == pytest.approx(boxed)
+
+
+def follow_companion(frames, left=100.0, pace=4):
+    """The tracks, by frame, of someone who is seen only in `frames`, near another who always is."""
+    script = [
+        [seen(105.0 + 4 * n, 1, 1)] + [seen(left + pace * n, 2, 2, luma=200)] * (n in frames)
+        for n in range(120)
+    ]
+    return {n: track for n, moment in enumerate(follow(script)) for track in moment.tracks if track.id == 2}
+
+
+def test_someone_behind_another_is_carried_back_and_on_for_two_seconds():
+    tracks = follow_companion(range(30, 60))
+    assert (min(tracks), max(tracks)) == pytest.approx((8, 79), abs=1)
+    for n, track in tracks.items():
+        assert track.box == pytest.approx((100 + 4 * n, 50, 20, 60), abs=6)
+        assert track.state == ("observed" if 30 <= n < 60 else "filled")
+
+
+def test_nobody_is_carried_through_the_open():
+    assert list(follow_companion(range(30, 60), left=30.0)) == list(range(28, 60))
+
+
+def test_carrying_ends_where_the_person_would_have_come_out_again():
+    assert max(follow_companion(range(30, 60), left=230.0, pace=2)) in range(66, 71)
