@@ -11,10 +11,8 @@ from typing import Any, ClassVar, Literal, Self, TypeAlias
 import msgspec
 
 from pipelines.errors import Failure
-from pipelines.footage.placed import Place, Placed
 from pipelines.footage.suffixes import IMAGE_SUFFIXES
-from pipelines.formats import layout
-from pipelines.formats.documents import FORMAT_VERSION, load_document
+from pipelines.formats.documents import FORMAT_VERSION
 
 ClockSource: TypeAlias = Literal["option", "recording", "name"]
 
@@ -121,29 +119,11 @@ class Manifest(msgspec.Struct, kw_only=True):
 
         Each input is looked for among `moved_to`, where it was, and then in and above the run folder.
         """
-        if self.live:
-            return self._originals(folder)
         offered = {Source.of(path).fingerprint: path for path in moved_to}
         for fingerprint, path in offered.items():
             if all(fingerprint != source.fingerprint for source in self.sources):
                 raise Failure(f"{path} is not the footage that was tracked in {folder}")
         return [offered.get(source.fingerprint) or _find(source, folder) for source in self.sources]
-
-    def _originals(self, folder: Path) -> Placed:
-        """Those of one segment, or of all in a live folder whose oldest this is."""
-        places = {}
-        for segment in [folder] if (folder / layout.MANIFEST).exists() else layout.segment_folders(folder):
-            own = load_document(segment / layout.MANIFEST, Manifest)
-            if own.original_lead is None:
-                raise Failure(
-                    f"{segment} was recorded live, and the camera's clean pictures weren't kept, "
-                    "as they are with live.record=original"
-                )
-            if own.size != self.size:
-                raise Failure(f"the segments of {folder} differ in size: name one of them, such as {segment}")
-            time = round((own.steady_start or 0) - (self.steady_start or 0), 6)
-            places[segment / layout.ORIGINAL] = Place(time, own.original_lead)
-        return Placed(places, self.size)
 
 
 class Ledger(msgspec.Struct, kw_only=True):

@@ -130,6 +130,8 @@ def test_mjpeg_is_encoded_clean_and_can_be_rendered_and_exported(tmp_path):
     with http_camera("multipart/x-mixed-replace; boundary=frame", pictures) as url:
         run, seen = record(url, tmp_path / "out")
     assert worst_difference(run, seen) < 3
+    *_, last = run.parts()  # as the report takes its photographs
+    assert worst_difference(last, seen[-last.frame_count :]) < 3
     snaketrack("render", run.folder, "--blur")
     assert len(frame_times(run.folder / "rendered.mp4")) == run.frame_count
     snaketrack("export", run.folder, "--format", "coco", "--images", "-o", tmp_path / "coco")
