@@ -58,6 +58,7 @@ document.addEventListener("click", (event) => {
 });
 
 video.addEventListener("loadedmetadata", async () => {
+  screen.style.setProperty("--aspect", video.videoWidth / video.videoHeight); // no bars, which would move the id
   if (!(await isOurs())) say("foreign");
   else if (player.open) video.play().catch(() => {});
 });

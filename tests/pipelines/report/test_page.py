@@ -108,6 +108,9 @@ def test_a_cameras_own_stream_is_played_with_the_lines_and_id_over_it(page, tmp_
     page.locator(".tag", has_text="#2").wait_for()
     assert page.locator("#original").is_visible()
     assert page.locator(".screen polygon").count() == 2
+    page.set_viewport_size({"width": 1600, "height": 1400})
+    shown = page.locator(".screen").bounding_box()
+    assert shown["width"] / shown["height"] == pytest.approx(4 / 3, abs=0.01)
 
 
 @pytest.mark.parametrize("frames", [100, 120], ids=["sent alone", "of the same footage"])
