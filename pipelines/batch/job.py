@@ -175,9 +175,10 @@ def _figures(findings: Findings) -> Figures:
     }
     for line, both_ways in findings.crossing_times().items():
         figures |= {f"line {line} {direction}": len(times) for direction, times in both_ways.items()}
-    for zone, visits in findings.visits_by_zone().items():
-        figures[f"zone {zone} visits"] = len(visits)
-        figures[f"zone {zone} median dwell"] = round(median(v.dwell for v in visits), 2) if visits else ""
+    for zone in findings.zones:
+        dwells = findings.visits_to(zone).dwell.tolist()
+        figures[f"zone {zone} visits"] = len(dwells)
+        figures[f"zone {zone} median dwell"] = round(median(dwells), 2) if dwells else ""
     figures |= {"notes": " ".join(run.manifest.remarks), "doubts": " ".join(run.manifest.doubts)}
     measures = measures_of(run.manifest.health).items()
     return figures | {name.replace("_", " "): "" if value is None else value for name, value in measures}
@@ -189,6 +190,5 @@ def _other_figures(findings: Findings) -> dict[str, int]:
         figures[f"tracks ({label})"] = len(found.tracks)
         for line, both_ways in found.crossing_times().items():
             figures |= {f"line {line} {way} ({label})": len(times) for way, times in both_ways.items()}
-        for zone, visits in found.visits_by_zone().items():
-            figures[f"zone {zone} visits ({label})"] = len(visits)
+        figures |= {f"zone {zone} visits ({label})": len(found.visits_to(zone)) for zone in found.zones}
     return figures

@@ -106,7 +106,7 @@ class Feed(ABC):
     def _read(self) -> None: ...
 
 
-class Replay(Feed):
+class FileFeed(Feed):
     """A file, played once at its own pace."""
 
     def _read(self) -> None:
@@ -257,7 +257,7 @@ class CameraFeed(Feed):
 
 
 def feed_for(source: Source, settings: Settings) -> Feed:
-    return Replay(source, settings) if source.kind == "file" else CameraFeed(source, settings)
+    return FileFeed(source, settings) if source.kind == "file" else CameraFeed(source, settings)
 
 
 def _seconds(ticks: int | None, stream: VideoStream) -> float | None:

@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import count
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from pipelines.notify.messages import Sight
+from pipelines.notify.messages import Readings
 from pipelines.stream.tracking import Result
 from tracker.analytics.counter import Counter as LineCounter
 from tracker.analytics.counts import Counts
@@ -71,11 +71,11 @@ class Monitor:
         """Nothing, unless the camera is being watched: an old result must not pass for a new one."""
         return self._latest if self._state() == "watching" else None
 
-    def sight(self) -> Sight:
+    def readings(self) -> Readings:
         if (latest := self._latest) is None:
-            return Sight()
+            return Readings()
         people = sum(track.label == PERSON for track in latest.result.moment.tracks)
-        return Sight(self._state() == "watching", people, latest.result.counts, latest.since)
+        return Readings(self._state() == "watching", people, latest.result.counts, latest.since)
 
     def health(self) -> dict[str, Any]:
         """The figures of the last few seconds."""

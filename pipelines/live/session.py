@@ -44,7 +44,7 @@ def watch(watchers: Sequence[Watcher], stop: threading.Event, duration: float | 
         deadline = time.monotonic() + (float("inf") if duration is None else duration)
         while time.monotonic() < deadline and any(w.is_alive() for w in watchers) and not stop.wait(_TICK):
             for watcher in watchers:
-                watcher.notifier.tell(watcher.monitor.sight())
+                watcher.notifier.tell(watcher.monitor.readings())
         was_interrupted = stop.is_set()
     finally:
         stop.set()

@@ -16,7 +16,7 @@ class Notice:
 
 
 @dataclass(frozen=True, slots=True)
-class Sight:
+class Readings:
     """What is in view now. There are no `counts` until the first picture has come."""
 
     is_watching: bool = False

@@ -13,7 +13,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from pipelines.config.notify import NotifySettings
 from pipelines.notify import addresses
-from pipelines.notify.messages import Notice, Sight
+from pipelines.notify.messages import Notice, Readings
 from pipelines.notify.outbox import Outbox
 from pipelines.notify.topics import OFFLINE, ONLINE, Topics
 
@@ -30,7 +30,7 @@ class Mqtt:
         self.outbox = Outbox(f"{camera}: MQTT broker", self._deliver)
         self._changed = threading.Condition()
         """Guards what follows. paho holds locks of its own in callbacks, so only QoS 0 is sent under it."""
-        self._sight = Sight()
+        self._readings = Readings()
         self._held: dict[str, bytes] = {}
         """What the broker retains, as far as we know."""
         self._is_connected = self._was_away = False
@@ -58,10 +58,10 @@ class Mqtt:
         self._client.loop_start()
         self.outbox.start()
 
-    def tell(self, sight: Sight) -> None:
+    def tell(self, readings: Readings) -> None:
         with self._changed:
-            if sight != self._sight:
-                self._sight = sight
+            if readings != self._readings:
+                self._readings = readings
                 self._bring_up_to_date()
 
     def close(self, deadline: float) -> None:
@@ -93,12 +93,12 @@ class Mqtt:
     def _bring_up_to_date(self) -> None:
         if not self._is_connected:
             return
-        wanted = self._topics.retained(self._sight)
+        wanted = self._topics.retained(self._readings)
         for topic, payload in wanted.items():
             if self._held.get(topic) != payload:
                 self._held[topic] = payload
                 self._client.publish(topic, payload, retain=True)
-        if self._sight.is_watching:  # only then is the scene known
+        if self._readings.is_watching:  # only then is the scene known
             for topic in self._held.keys() - wanted.keys():
                 del self._held[topic]
                 self._client.publish(topic, b"", retain=True)

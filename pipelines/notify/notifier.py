@@ -3,7 +3,7 @@
 from typing import Any, Protocol
 
 from pipelines.config.settings import Settings
-from pipelines.notify.messages import Notice, Sight
+from pipelines.notify.messages import Notice, Readings
 from pipelines.notify.outbox import Outbox
 
 
@@ -11,7 +11,7 @@ class Receiver(Protocol):
     outbox: Outbox
 
     def start(self) -> None: ...
-    def tell(self, sight: Sight) -> None: ...
+    def tell(self, readings: Readings) -> None: ...
     def close(self, deadline: float) -> None: ...
 
 
@@ -37,9 +37,9 @@ class Notifier:
         for receiver in self._receivers.values():
             receiver.outbox.put(notice)
 
-    def tell(self, sight: Sight) -> None:
+    def tell(self, readings: Readings) -> None:
         for receiver in self._receivers.values():
-            receiver.tell(sight)
+            receiver.tell(readings)
 
     def health(self) -> dict[str, dict[str, Any]]:
         return {name: receiver.outbox.health() for name, receiver in self._receivers.items()}

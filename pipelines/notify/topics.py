@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from pipelines.config.notify import NotifySettings
-from pipelines.notify.messages import Sight
+from pipelines.notify.messages import Readings
 
 ONLINE, OFFLINE = b"online", b"offline"
 
@@ -43,19 +43,19 @@ class Topics:
         if self._discovery:
             self.of_the_scene.append(f"{self._discovery}/+/{self.node}/+/config")
 
-    def retained(self, sight: Sight) -> dict[str, bytes]:
+    def retained(self, readings: Readings) -> dict[str, bytes]:
         """What the broker should hold, in the order in which to send it."""
-        messages = dict(self._configurations(sight)) if self._discovery else {}
-        if sight.is_watching and sight.counts:
-            messages[f"{self._base}/people"] = b"%d" % sight.people
-            for zone, people in sight.counts.occupancy.items():
+        messages = dict(self._configurations(readings)) if self._discovery else {}
+        if readings.is_watching and readings.counts:
+            messages[f"{self._base}/people"] = b"%d" % readings.people
+            for zone, people in readings.counts.occupancy.items():
                 messages[self._zone(zone)] = b"%d" % people
-            for line, ways in sight.counts.crossings.items():
+            for line, ways in readings.counts.crossings.items():
                 for way, count in ways.items():
                     messages[self._way(line, way)] = msgspec.json.encode(
-                        {"count": count, "since": sight.since}
+                        {"count": count, "since": readings.since}
                     )
-        return messages | {self.availability: ONLINE if sight.is_watching else OFFLINE}
+        return messages | {self.availability: ONLINE if readings.is_watching else OFFLINE}
 
     def _zone(self, name: str) -> str:
         return f"{self._base}/zone/{slug(name)}"
@@ -63,25 +63,25 @@ class Topics:
     def _way(self, line: str, direction: str) -> str:
         return f"{self._base}/line/{slug(line)}/{slug(direction)}"
 
-    def _configurations(self, sight: Sight) -> Iterator[tuple[str, bytes]]:
+    def _configurations(self, readings: Readings) -> Iterator[tuple[str, bytes]]:
         device = {"identifiers": [self.node], "name": self._camera, "manufacturer": "Snaketrack"}
         shared = {"device": device, "origin": {"name": "Snaketrack"}}
         # An alert stays true when the camera is lost. Were it unavailable, its return would look like news.
         present = (
             (platform, key, own | {"availability_topic": self.availability})
-            for platform, key, own in self._figures(sight)
+            for platform, key, own in self._figures(readings)
         )
         for platform, key, own in (*present, *self._alert_entities()):
             configuration = own | shared | {"unique_id": f"{self.node}_{key}"}
             yield f"{self._discovery}/{platform}/{self.node}/{key}/config", msgspec.json.encode(configuration)
 
-    def _figures(self, sight: Sight) -> Iterator[_Entity]:
+    def _figures(self, readings: Readings) -> Iterator[_Entity]:
         people = {"state_class": "measurement", "unit_of_measurement": "people", "icon": "mdi:account"}
         yield "sensor", "people", people | {"name": "People", "state_topic": f"{self._base}/people"}
-        if sight.counts is None:
+        if readings.counts is None:
             return
         occupied = {"device_class": "occupancy", "value_template": "{{ 'ON' if value | int(0) else 'OFF' }}"}
-        for zone in sight.counts.occupancy:
+        for zone in readings.counts.occupancy:
             key, topic = f"zone_{slug(zone)}", {"state_topic": self._zone(zone)}
             yield "sensor", key, people | topic | {"name": f"{zone} people"}
             yield "binary_sensor", key, occupied | topic | {"name": f"{zone} occupancy"}
@@ -91,7 +91,7 @@ class Topics:
             "value_template": "{{ value_json.count }}",
             "last_reset_value_template": "{{ value_json.since }}",
         }
-        for line, ways in sight.counts.crossings.items():
+        for line, ways in readings.counts.crossings.items():
             for way in ways:
                 own = {"name": f"{line} {way}", "state_topic": self._way(line, way)}
                 yield "sensor", f"line_{slug(line)}_{slug(way)}", total | own

@@ -6,7 +6,7 @@ from http import HTTPStatus
 import aiohttp
 
 from pipelines.notify import addresses
-from pipelines.notify.messages import Notice, Sight
+from pipelines.notify.messages import Notice, Readings
 from pipelines.notify.outbox import Outbox, UndeliveredError
 
 TIMEOUT = 10.0
@@ -22,7 +22,7 @@ class Webhook:
     def start(self) -> None:
         self.outbox.start()
 
-    def tell(self, sight: Sight) -> None:
+    def tell(self, readings: Readings) -> None:
         """A webhook hears only of alerts."""
 
     def close(self, deadline: float) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -119,9 +118,6 @@ class Findings:
             crossings = where(self.crossings, line=line)
             times[line] = {way: crossings.at[crossings.direction == way] for way in ways}
         return times
-
-    def visits_by_zone(self) -> dict[str, list[Any]]:
-        return {zone: list(self.visits_to(zone)) for zone in self.zones}
 
     def visits_to(self, zone: str) -> Rows:
         return where(self.visits, zone=zone)

@@ -18,7 +18,7 @@ SIZE = 1000, 750
 """Of the drawing, in its own units."""
 
 
-class Rule(NamedTuple):
+class GridLine(NamedTuple):
     """A line of the grid."""
 
     place: int
@@ -38,7 +38,7 @@ class Plan:
             s for n in count(-2) for s in (10**n, 2 * 10**n, 5 * 10**n) if s * scale > SIZE[0] / 10
         )
         self.size = SIZE
-        self.columns, self.rows = self._rules(0), self._rules(1)
+        self.columns, self.rows = self._grid_lines(0), self._grid_lines(1)
         self.points = self._drawn(ground.measured)
         self.paths = [(trace.track, path) for trace in traces if len(path := self._drawn(trace.places))]
         self.lines = [
@@ -59,11 +59,11 @@ class Plan:
         kept = cv2.approxPolyDP(points, 1.0, False) if len(points) > 5 else points
         return [(x, y) for x, y in kept.reshape(-1, 2).tolist()]
 
-    def _rules(self, axis: int) -> list[Rule]:
+    def _grid_lines(self, axis: int) -> list[GridLine]:
         middle, scale, half = self._middle[axis], self._scale[axis], SIZE[axis] / 2
         first, last = ((middle + side * 0.95 * half / abs(scale)) / self.step for side in (-1, 1))
         marks = (n * self.step for n in range(math.ceil(first), math.floor(last) + 1))
-        return [Rule(round((mark - middle) * scale + half), f"{mark:.10g}") for mark in marks]
+        return [GridLine(round((mark - middle) * scale + half), f"{mark:.10g}") for mark in marks]
 
 
 def _known(places: Floats) -> Floats:

@@ -42,15 +42,15 @@ class RecentHealth:
         }
 
 
-class Part(NamedTuple):
-    """The footage between two gaps."""
+class PartHealth(NamedTuple):
+    """Of the footage between two gaps."""
 
     frames: int
     health: dict[str, Any]
     """As `Tracker.health` gives it."""
 
 
-def combined_health(parts: Sequence[Part]) -> dict[str, Any]:
+def combined_health(parts: Sequence[PartHealth]) -> dict[str, Any]:
     """Each measure's mean over the frames, and every doubt, in the words of the longest part that has it."""
     from tracker.health import joined
 
@@ -76,7 +76,7 @@ def doubts_in_words(health: dict[str, Any], seconds: float) -> list[str]:
     return sentences
 
 
-def _mean(parts: Sequence[Part], name: str) -> float | None:
+def _mean(parts: Sequence[PartHealth], name: str) -> float | None:
     known = [part for part in parts if part.health[name] is not None]
     values, weights = [part.health[name] for part in known], [part.frames for part in known]
     return round(fmean(values, weights), 3) if known else None

@@ -8,7 +8,7 @@ from typing import Any
 
 from pipelines.formats import layout
 from pipelines.formats.manifest import ClockSource
-from pipelines.stream.health import Part, combined_health, doubts_in_words
+from pipelines.stream.health import PartHealth, combined_health, doubts_in_words
 from pipelines.stream.phrases import by_label, clock_face, group_name, plural
 from tracker.analytics.counts import Counts, LabelCounts
 from tracker.analytics.labels import in_order
@@ -44,7 +44,7 @@ class Summary:
     counts: Counts | None = None
     labels: Counter[str] = field(default_factory=Counter)
     """How many tracks there were of each."""
-    parts: list[Part] = field(default_factory=list)
+    parts: list[PartHealth] = field(default_factory=list)
     """Those that have ended, each at a gap or at the end."""
     events: Counter[str] = field(default_factory=Counter)
     alerts: Counter[str] = field(default_factory=Counter)
@@ -70,7 +70,7 @@ class Summary:
 
     def end_part(self, health: dict[str, Any]) -> None:
         """Take the health of the tracker that has given the moments since the last gap."""
-        self.parts.append(Part(self.frames - sum(part.frames for part in self.parts), health))
+        self.parts.append(PartHealth(self.frames - sum(part.frames for part in self.parts), health))
 
     def add(self, moment: Moment) -> None:
         if not self.frames:

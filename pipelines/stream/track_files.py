@@ -111,14 +111,14 @@ def track_files(
         )
         diagnostics = stack.enter_context(Diagnostics(summary.folder, footage.rate, settings.video))
         progress.begin("Tracking", footage.expected_frames(options.start, options.end))
-        for gap, stretch in _stretches(pictures):
+        for gap, part in _parts(pictures):
             if gap is not None:
                 summary.gaps.append(gap)
                 _end(stream, backlog, recording, summary)
                 ended, stream = stream, stream_from(gap[0])
                 stream.go_on_from(ended)
                 del ended
-            with closing(detecting.along(stretch, stream.tracker)) as searched:
+            with closing(detecting.along(part, stream.tracker)) as searched:
                 for picture, frame, detections in searched:
                     if backlog is not None:
                         backlog.add(picture)
@@ -165,7 +165,7 @@ def _at_least_one(pictures: Iterator[Item], inputs: Sequence[Path]) -> Iterator[
     return chain([first], pictures)
 
 
-def _stretches(
+def _parts(
     pictures: Iterable[tuple[Picture, Frame]],
 ) -> Iterator[tuple[tuple[float, float] | None, Iterator[tuple[Picture, Frame]]]]:
     """The pictures between gaps, each with the time and the jump of the gap before them, if there is one."""

@@ -12,7 +12,7 @@ import pytest
 from benchmarks.cameras import self_signed
 from benchmarks.receivers import Broker
 from pipelines.config.notify import NotifySettings
-from pipelines.notify.messages import Notice, Sight
+from pipelines.notify.messages import Notice, Readings
 from pipelines.notify.mqtt import Mqtt
 from pipelines.notify.topics import Topics
 from tests.live import PASSWORD, needs, wait_for
@@ -42,9 +42,9 @@ OPTIONS = {
 """For each platform, those that it requires and others that it has."""
 
 
-def sight(*names):
+def readings(*names):
     crossings = {name: {name: 3, "out": 4} for name in names}
-    return Sight(True, 2, LabelCounts(crossings, dict.fromkeys(names, 5), dict.fromkeys(names, 1)), SINCE)
+    return Readings(True, 2, LabelCounts(crossings, dict.fromkeys(names, 5), dict.fromkeys(names, 1)), SINCE)
 
 
 @pytest.fixture
@@ -77,7 +77,7 @@ def retained(broker, until):
 
 def test_discovery_is_as_home_assistant_documents_it_whatever_the_names():
     topics = Topics(NotifySettings(), "Front door", NAMES)
-    messages = topics.retained(sight(*NAMES))
+    messages = topics.retained(readings(*NAMES))
     alert = json.dumps({"alert": NAMES[-1], "track": 1}).encode()
     payloads = messages | {topics.alert: alert, topics.last_alert: alert}
     templates, states, ids = jinja2.Environment(undefined=jinja2.StrictUndefined), {}, set()
@@ -108,18 +108,18 @@ def test_discovery_is_as_home_assistant_documents_it_whatever_the_names():
 
 def test_without_a_discovery_prefix_home_assistant_is_told_nothing():
     topics = Topics(NotifySettings(topic="site/cameras", discovery=False), "door", ["came-in"])
-    assert all(topic.startswith("site/cameras/door/") for topic in topics.retained(sight("porch")))
+    assert all(topic.startswith("site/cameras/door/") for topic in topics.retained(readings("porch")))
 
 
 def test_a_zone_that_is_gone_is_taken_back_even_after_a_restart(broker):
     with connected(broker.url()) as receiver:
-        receiver.tell(sight("porch", "yard", "drive"))
+        receiver.tell(readings("porch", "yard", "drive"))
         retained(broker, lambda held: "snaketrack/door/zone/yard" in held)
-        receiver.tell(sight("porch", "drive"))
+        receiver.tell(readings("porch", "drive"))
         retained(broker, lambda held: not any("yard" in topic for topic in held))
     assert retained(broker, bool)["snaketrack/door/availability"] == b"offline"
     with connected(broker.url()) as receiver:
-        receiver.tell(sight("porch"))
+        receiver.tell(readings("porch"))
         held = retained(broker, lambda held: not any("drive" in topic for topic in held))
     assert "homeassistant/binary_sensor/snaketrack_door/zone_porch/config" in held
 
