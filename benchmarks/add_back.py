@@ -95,9 +95,7 @@ def main(names: tuple[str, ...]) -> None:
         "By CPU time",
     ]
     try:
-        print(
-            table(header, [_row(name) for name in names or ("pets09-s2l1", "tud-stadtmitte", "adl-rundle-6")])
-        )
+        print(table(header, [_row(name) for name in names or ("pets09-s2l1", "tud-stadtmitte")]))
     except MissingError as error:
         raise click.ClickException(str(error)) from None
 

@@ -89,11 +89,7 @@ def main(names: tuple[str, ...]) -> None:
     """Mend single outlines from the labels, and score the frames that each change reaches."""
     header = ["Sequence", "Mends", "Other frames each", "IoU before", "After", "Worse by 0.01"]
     try:
-        print(
-            table(
-                header, [_row(name) for name in names or ("office", "pedestrians", "corridor", "bus-station")]
-            )
-        )
+        print(table(header, [_row(name) for name in names or ("pedestrians", "corridor", "office")]))
     except MissingError as error:
         raise click.ClickException(str(error)) from None
 

@@ -1,30 +1,27 @@
 """Someone's course through the shots, from the first until they leave, are lost or meet a track."""
 
+from bisect import bisect_left
 from typing import Literal, TypeAlias
 
-import numpy as np
 from msgspec.structs import replace
 
 from tracker.following.follower import Follower
-from tracker.following.stage import Shot, Stage, overlaps
-from tracker.hindsight.trail import Trail
+from tracker.following.meetings import Meetings
+from tracker.following.stage import Shot, Stage
+from tracker.hindsight.trail import SUPPORTED, Trail
 from tracker.results import Track
-from tracker.tracking.sightings import is_in_view
+from tracker.tracking.sightings import Sighting, is_in_view
 
 Ending: TypeAlias = Literal["left", "lost", "met", "agreed"]
 
-SEQUEL, SEQUEL_FOR = 0.45, 0.5
-"""A track that begins on the person is theirs if it keeps this IoU for so many seconds."""
-SHADOWING, SHADOWING_FOR = 0.6, 1.0
-"""Likewise for a track that was there before: it has taken the person over, or the course has taken its."""
-AGREEING, AGREEING_FOR = 0.65, 0.25
-"""Likewise for the track that is being replaced, from where it needs no more mending."""
 DOUBTFUL, DOUBTFUL_FOR = 0.5, 0.5
-"""With less confidence than this for so long, the course is no better than the track that it replaces."""
-FOLLOWED = 0.99
-"""The most confidence that a frame has but for the first, which the user gave."""
+"""With less confidence than this for so many seconds, it is no better than the track that it replaces."""
+UNSUPPORTED_FOR = 3.0
+"""Seconds after which a contour with nothing of its own would likelier find someone else than its person."""
 ENTERING_FOR = 1.0
 """Seconds. Someone who is drawn at the picture's edge may be on their way in."""
+FOLLOWED = 0.99
+"""The most confidence that any frame has but the first, which the user gave."""
 
 
 class Course:
@@ -38,77 +35,67 @@ class Course:
         self.ending: Ending | None = None
         self.met: int | None = None
         """The track that goes on from the last of the `tracks`."""
-        self._stage, self._start, self._regardless = stage, start, regardless
+        self._stage, self._start = stage, start
+        self._replaced = None if regardless else start.id
+        self._meetings = Meetings(self._replaced)
         self._follower: Follower | None = None
         self._trail = Trail(stage.settings.hindsight.smoothing)
         self._times: list[float] = []
+        self._settled: list[Track] = []
         self._box, self._has_entered = start.box, False
-        self._known: set[int] = {start.id}
-        self._sequels: dict[int, int] = {}
-        """Tracks that began on the person, and the number of the shot in which each did."""
-        self._shadowed: dict[int, int] = {}
-        self._differed_at = self._sure_at = 0.0
+        self._sure_at = self._supported_at = 0.0
 
     def add(self, shot: Shot) -> None:
-        number, time = len(self._times), shot.time
-        self._note_sequels(shot, number)
-        is_rival = ~np.isin(shot.ids, [self._start.id, *self._sequels])
-        rivals = shot._replace(ids=shot.ids[is_rival], boxes=shot.boxes[is_rival])
-        if self._follower is None:
-            self._follower = Follower(self._stage, rivals, self._start)
-            sighting = self._follower.first
-            self._start = sighting.track
-        else:
-            sighting = self._follower.update(rivals)
+        if self._replaced is None:
+            shot = shot.without([self._start.id])
+        self._meetings.note_births(shot, self._box)
+        sighting = self._sight(shot.without([self._start.id, *self._meetings.sequels]))
         self._box = sighting.track.box
-        is_in = is_in_view(self._box, self._stage.canvas.size)
-        self._has_entered |= is_in
-        if not is_in and (self._has_entered or time > ENTERING_FOR):
+        if self._has_left(shot.time):
             self.ending = "left"
             return
-        self._times.append(time)
         if sighting.is_seen:
-            self._trail.add(number, time, sighting)
-        elif time - self._trail.last_seen > self._stage.settings.tracking.forget_after:
+            self._trail.add(len(self._times), shot.time, sighting)
+        self._times.append(shot.time)
+        if meeting := self._meetings.look(shot, self._box):
+            self.ending, self.met = meeting.kind, meeting.track if meeting.kind == "met" else None
+            del self._times[max(bisect_left(self._times, meeting.time), 1) :]
+        elif self._is_lost(shot, sighting):
             self.ending = "lost"
-        if sighting.track.confidence > DOUBTFUL or self._regardless or self._start.id not in shot.ids:
-            self._sure_at = time
-        elif time - self._sure_at > DOUBTFUL_FOR:
-            self.ending = "lost"
-        self._look_for_meeting(shot)
+        self._settle(self._trail.last_seen - 4 * self._stage.settings.hindsight.smoothing)
 
     def tracks(self) -> list[Track]:
         """One for each shot from the first. Gaps are filled in, and guesses at the end are left off."""
-        later = (self._trail.track_at(number, time) for number, time in enumerate(self._times) if number)
-        found = (replace(one, id=self._start.id, label=self._start.label) for one in later if one)
-        return [self._start, *(replace(one, confidence=min(one.confidence, FOLLOWED)) for one in found)]
+        self._settle(self._times[-1])
+        return self._settled[: len(self._times)]
 
-    def _note_sequels(self, shot: Shot, number: int) -> None:
-        for track, overlap in zip(shot.ids.tolist(), overlaps(self._box, shot.boxes), strict=True):
-            if number and track not in self._known and overlap > SEQUEL * 0.7:
-                self._sequels[track] = number
-            self._known.add(track)
+    def _sight(self, shot: Shot) -> Sighting:
+        if self._follower:
+            return self._follower.update(shot)
+        self._follower = Follower(self._stage, shot, self._start)
+        self._settled.append(self._follower.first.track)
+        return self._follower.first
 
-    def _look_for_meeting(self, shot: Shot) -> None:
-        shared = dict(zip(shot.ids.tolist(), overlaps(self._box, shot.boxes), strict=True))
-        if self._regardless or shared.get(self._start.id, 0) < AGREEING:
-            self._differed_at = shot.time
-        elif shot.time - self._differed_at >= AGREEING_FOR:
-            self.ending = "agreed"
-        number = len(self._times) - 1
-        shadowed = (track for track in shared if track != self._start.id and shared[track] > SHADOWING)
-        self._shadowed = {track: self._shadowed.get(track, number) for track in shadowed}
-        if (began := min(self._shadowed.values(), default=number)) and shot.time - self._times[
-            began
-        ] > SHADOWING_FOR:
-            self.ending = "lost"
-            del self._times[began:]
-            return
-        for track, began in list(self._sequels.items()):
-            lasted = shot.time - self._times[began]
-            if shared.get(track, 0) < SEQUEL * (1 if lasted >= SEQUEL_FOR else 0.7):
-                del self._sequels[track]
-            elif lasted >= SEQUEL_FOR:
-                self.ending, self.met = "met", track
-                del self._times[began:]
+    def _has_left(self, time: float) -> bool:
+        is_in = is_in_view(self._box, self._stage.canvas.size)
+        self._has_entered |= is_in
+        return not is_in and (self._has_entered or time > ENTERING_FOR)
+
+    def _is_lost(self, shot: Shot, sighting: Sighting) -> bool:
+        if sighting.track.confidence > DOUBTFUL or self._start.id not in shot.ids:
+            self._sure_at = shot.time
+        if sighting.is_seen and sighting.support > SUPPORTED:
+            self._supported_at = shot.time
+        return shot.time - self._supported_at > UNSUPPORTED_FOR or shot.time - self._sure_at > DOUBTFUL_FOR
+
+    def _settle(self, until: float) -> None:
+        """Take the tracks up to a time from the trail, which then holds no more than a few seconds."""
+        for number in range(len(self._settled), len(self._times)):
+            time = self._times[number]
+            if time > until or not (track := self._trail.track_at(number, time)):
                 return
+            confidence = min(track.confidence, FOLLOWED)
+            self._settled.append(
+                replace(track, id=self._start.id, label=self._start.label, confidence=confidence)
+            )
+            self._trail.forget_before(time)

@@ -9,7 +9,7 @@ from tracker.background.foreground import Foreground
 from tracker.boxes import intersections
 from tracker.following.stage import Shot, Stage
 from tracker.level_set.from_box import outline_box
-from tracker.proposals.model import VEHICLE, label_of
+from tracker.proposals.model import PERSON, VEHICLE, label_of
 from tracker.proposals.proposer import Proposer
 from tracker.results import Track
 from tracker.shapes import boxes_of, evenly_spaced, poses_of, unplaced
@@ -32,6 +32,8 @@ LIKE_ITSELF = 0.65
 """The share of a camouflaged contour that must have its remembered colours."""
 IN_SIGHT = 0.5
 """Only a contour of which this much is in sight can be told to lack foreground."""
+STANDING = 0.3
+"""Sizes a second. Someone faster who lacks foreground is hidden, and would be left on a patch of ground."""
 BY_COLOURS = 0.65
 """What is left of its confidence while camouflaged, since a patch of ground would match itself as well."""
 WHOLE = 0.85
@@ -41,16 +43,19 @@ _OURS = np.array([0])
 
 
 class Follower:
+    """Made from the first shot, and given each further one. The shots must not hold its own track."""
+
     def __init__(self, stage: Stage, shot: Shot, start: Track) -> None:
         self._stage, self._time = stage, shot.time
         self._proposer = Proposer(stage.smallest)
-        # Only a level set can outline someone who has no foreground.
         self._outliner = Outliner(stage.settings, stage.canvas)
+        # For the box that is given, and for someone who has no foreground.
         self._level_set = Outliner(replace(stage.settings, refine="particles"), stage.canvas)
         stage.start(shot, np.vstack([shot.boxes, start.box]))
         foreground = stage.subtract(shot)
         self._contour = contour = _contours_in(stage.working(np.array([start.box])), shot.time)
-        contour.label_odds[0, label_of(start.label) and VEHICLE] = 1  # what is nameless yields to all others
+        # It is never nameless, for such a contour yields to all others.
+        contour.label_odds[0, PERSON if label_of(start.label) == PERSON else VEHICLE] = 1
         if camouflage.are_bare(contour.boxes, foreground)[0]:
             stage.paint_out(outline_box(foreground.picture, contour.boxes[0]))
             foreground = stage.subtract(shot)
@@ -119,7 +124,7 @@ class Follower:
         camouflage.drop(contours, fit.showing)
         if contours.is_camouflaged[0]:
             contours.is_camouflaged[0] = is_itself
-        elif fit.in_sight[0] > IN_SIGHT:
+        elif fit.in_sight[0] > IN_SIGHT and np.hypot(*contours.velocities[0]) < STANDING * contours.sizes[0]:
             contours.is_camouflaged[0] = fit.filled[0] < camouflage.UNFILLED * fit.in_sight[0]
 
     def _correct_by_finder(self, contours: Contours, foreground: Foreground, fit: Fit) -> None:

@@ -39,6 +39,10 @@ class Shot(NamedTuple):
     boxes: Floats
     """(n, 4): left, top, width, height."""
 
+    def without(self, tracks: list[int]) -> "Shot":
+        kept = [place for place, track in enumerate(self.ids.tolist()) if track not in tracks]
+        return self._replace(ids=self.ids[kept], boxes=self.boxes[kept])
+
 
 class Stage:
     """Subtracts the background from each shot in turn. `scene` is the run's empty one, as BGR."""

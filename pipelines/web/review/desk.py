@@ -38,14 +38,14 @@ LISTED = 100
 
 
 class Desk:
-    """Not for several threads at once, but what gives a function leaves that to any."""
+    """Not for several threads at once. Slow work is handed back as a function, which any thread may call."""
 
     def __init__(self, run: Run, replay: Replay | None = None, picture_note: str | None = None) -> None:
         if not run.frame_count:
             raise Failure(f"{run.folder} has no frames to review")
         self._run, self._replay, self._picture_note = run, replay, picture_note
         self._doubts = Doubts(run.times, run.elapsed, run.size)
-        self._known_trails: Trails | None = None
+        self._known_trails = Trails.of(run)
         self.seen, self.search = SeenMarks(run), MotionSearch()
         self.job: Job | None = None
         """The gesture that is being worked on. It reads the run, so until it is done nothing changes that."""
@@ -202,11 +202,9 @@ class Desk:
 
     @property
     def _trails(self) -> Trails:
-        if self._known_trails is None:
-            self._known_trails = Trails.of(self._run)
-        elif self._run.touched:
+        if self._run.touched:
             self._known_trails = self._known_trails.after_changes_to(self._run.touched, self._run)
-        self._run.touched.clear()
+            self._run.touched.clear()
         return self._known_trails
 
     def _catch_up(self) -> None:

@@ -76,9 +76,8 @@ def follow(gesture: Following, reel: Reel, trails: Trails, job: Job) -> Step:
         edits.append(Draw.of(start.id, min(rows), (rows[at] for at in sorted(rows)), start.label))
     kept = set(rows) | (trails[start.id].observed_frames() if start.id != NEW else set())
     if isinstance(gesture, Restart) and not job.is_stopped:
-        stale = _beyond(
-            trails, start.id, max([frame, *rows]) if gesture.forward else min([frame, *rows]), gesture
-        )
+        old, reached = trails[start.id], [frame, *rows]
+        stale = range(max(reached) + 1, old.last + 1) if gesture.forward else range(old.first, min(reached))
         edits += [Erase(start.id, stale.start, len(stale))] if stale else []
         kept.difference_update(stale)
     edits += _merges(start.id, kept, met, trails)
@@ -134,11 +133,6 @@ def _checked(box: Box, size: tuple[int, int]) -> Box:
     if min(shown) < SMALLEST_SIDE or max(width / size[0], height / size[1]) > 3:
         raise Failure(f"drag a box round them, with at least {SMALLEST_SIDE} pixels a side in the picture")
     return box
-
-
-def _beyond(trails: Trails, track: int, frame: int, gesture: Restart) -> range:
-    trail = trails[track]
-    return range(frame + 1, trail.last + 1) if gesture.forward else range(trail.first, frame)
 
 
 def _merges(track: int, frames: set[int], met: list[int], trails: Trails) -> list[Merge]:

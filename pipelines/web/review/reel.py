@@ -12,6 +12,7 @@ from pipelines.errors import Failure
 from pipelines.formats.empty_scene import saved_scene
 from pipelines.formats.reader import Run
 from pipelines.formats.replay import Replay
+from pipelines.runtime.threads import read_ahead
 from pipelines.web.review.trails import Trails
 from tracker.following.stage import Shot, Stage
 from tracker.frame import Frame
@@ -56,7 +57,7 @@ class Reel:
 
     def shots(self, frames: range, stage: Stage, trails: Trails) -> Generator[Shot]:
         times, pixels = self.run.elapsed, stage.canvas.width * stage.canvas.height
-        with closing(self.read(frames, stage.canvas.fit, pixels)) as pictures:
+        with read_ahead(self.read(frames, stage.canvas.fit, pixels)) as pictures:
             for frame, picture, tracks in zip(frames, pictures, trails.in_each(frames), strict=False):
                 yield Shot(abs(float(times[frame] - times[frames[0]])), picture, *tracks)
 

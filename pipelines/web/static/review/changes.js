@@ -100,8 +100,9 @@ export async function undo() {
   const change = state.past.at(-1) ?? CORRECTION;
   if (change === ELSEWHERE) {
     update({ past: state.past.slice(0, -1) });
-    const warning = `The last correction may have been made elsewhere: “${state.history.at(-1)}”. Undo again to go on.`;
-    return state.done ? say(warning, "warning") : undo();
+    if (!state.done) return undo();
+    const last = state.history.at(-1);
+    return say(`The last correction may have been made elsewhere: “${last}”. Undo again to go on.`, "warning");
   }
   if (change.part) await savePart(change.part, change.after, change.before);
   const { text } = change.part ? change : await saveCorrection("undo");

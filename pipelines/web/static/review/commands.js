@@ -126,7 +126,7 @@ addEventListener("keydown", (event) => {
     return;
   }
   const pressesButton = event.target.matches("button, summary") && [" ", "Enter"].includes(event.key);
-  const browses = event.altKey && event.key.length > 1;
+  const browses = event.altKey && /^[a-z]/i.test(event.key);
   const command = Object.values(COMMANDS).find(({ key }) => key === keyOf(event));
   if (!command || pressesButton || browses || byId("help").open) return;
   event.preventDefault();

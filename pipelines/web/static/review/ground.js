@@ -14,7 +14,8 @@ let refusal = null;
 
 const isSaved = () => `${points}` === `${state.ground.points}`;
 const isComplete = () => !points.flat().includes(null) && !(0 < points.length && points.length < FEWEST);
-const inPicture = (point) => point.map((at, axis) => Math.round(10 * Math.max(0, Math.min(state.run.size[axis], at))) / 10);
+const inPicture = (point) =>
+  point.map((at, axis) => Math.round(10 * Math.max(0, Math.min(state.run.size[axis], at))) / 10);
 
 function change(after) {
   [points, refusal] = [after, null];
@@ -22,11 +23,15 @@ function change(after) {
   if (!isComplete() || isSaved()) return;
   inTurn(async () => {
     sent = after;
-    await changePart("ground", "Set the ground’s points", () => after).catch((error) => {
-      if (points === after) refusal = error.message;
+    try {
+      await changePart("ground", "Set the ground’s points", () => after);
+    } catch (error) {
+      if (points === after) refusal = error.message.replace(/\.$/, "");
       show();
       throw error;
-    }).finally(() => (sent = null));
+    } finally {
+      sent = null;
+    }
   });
 }
 

@@ -32,7 +32,8 @@ export async function keepInTouch() {
       byId("alarm").textContent = "";
     } catch (error) {
       if (error instanceof Silence) giveUp();
-      byId("alarm").textContent = error.message + (error instanceof Silence ? " Nothing can be saved until it does." : "");
+      const advice = error instanceof Silence ? " Nothing can be saved until it does." : "";
+      byId("alarm").textContent = error.message + advice;
     }
     await new Promise((resolve) => {
       wake = resolve;

@@ -56,7 +56,8 @@ function drawOverview() {
 function drawTracks() {
   const { pen, height, xOf, fill, mark } = begin(timeline, view);
   const inView = ({ first, last }) => last >= view.first && first < view.first + view.span;
-  const tracks = [...state.tracks.values()].filter(inView).sort((a, b) => a.first - b.first || a.id - b.id);
+  const tracks = [...state.tracks.values()].filter(inView);
+  tracks.sort((a, b) => a.first - b.first || a.id - b.id);
   const lanes = lanesOf(tracks);
   const laneCount = lanes.reduce((most, lane) => Math.max(most, lane + 1), 1);
   const pitch = Math.min(TALLEST_LANE, (height - MARKS) / laneCount);

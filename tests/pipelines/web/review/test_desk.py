@@ -2,7 +2,7 @@ import pytest
 
 from pipelines.config.loading import load_settings
 from pipelines.errors import Failure
-from pipelines.formats.corrections import Split
+from pipelines.formats.corrections import Merge, Split
 from pipelines.formats.reader import open_run
 from pipelines.web.review.desk import Desk
 from pipelines.web.shapes import Shape
@@ -69,3 +69,9 @@ def test_a_live_folders_frames_are_numbered_through(tmp_path):
 def test_a_run_without_frames_is_refused(tmp_path):
     with pytest.raises(Failure, match="no frames"):
         Desk(stage(tmp_path, times=[]))
+
+
+def test_an_edits_answer_has_only_the_tracks_that_it_changed(tmp_path):
+    desk = Desk(stage(tmp_path, [walk(n, (n, 100, 200), (n + 1, 120, 200)) for n in range(1, 9)]))
+    for answer, tracks, gone in (desk.correct(Merge(3, into=2)), [2], [3]), (desk.undo(), [2, 3], []):
+        assert ([track["id"] for track in answer["tracks"]], answer["gone"]) == (tracks, gone)
