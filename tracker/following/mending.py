@@ -13,7 +13,7 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.ndimage import gaussian_filter
 
-from tracker.arrays import Bytes, Flags, Floats, Ring
+from tracker.arrays import Bytes, Flags, Floats, Plane, Ring
 from tracker.frame import Frame
 from tracker.raster import fill, trace
 from tracker.results import Box, Track
@@ -26,6 +26,8 @@ SEARCH = 8
 """How far a part may move against the track from one frame to the next."""
 GIVE, GIVE_SHARE = 4, 0.3
 """How far its border may stray from its first shape: at the least, and as a share of its own size."""
+DEEPER = 1.15
+"""How many times as far from the outline's border it may reach as it did."""
 SMALLEST_PART, MOST_PARTS = 12, 8
 
 BINS = 12, 16, 16
@@ -34,6 +36,8 @@ DECISIVE = 0.6
 """From -1 to 1, how much more like the part than like the other side a colour must be to count."""
 SHAPE_WEIGHT = 0.3
 """Within the part's first shape, that much less will do."""
+CAUTION = 3.0
+"""The other side's colours count this many times: a wrong change costs more than a missing one."""
 RARE = 0.002
 """A colour must have more than this share of the part to be its own."""
 UNCHANGED = 9.0
@@ -73,7 +77,7 @@ class Carrier:
         colours = patch.colours(frame, before.box)
         was, now = (patch.mask(track.outline, before.box) for track in (before, after))
         self._parts = [
-            _Part(colours, pixels, now, inside=inside)
+            _Part(colours, pixels, was, now, inside=inside)
             for changed, inside in ((now & ~was, True), (was & ~now, False))
             for pixels in _pieces(changed)
         ]
@@ -105,17 +109,21 @@ class Carrier:
 class _Part:
     """Pixels that were put `inside` the `mended` outline, or taken out of it."""
 
-    def __init__(self, colours: Bytes, pixels: Flags, mended: Flags, *, inside: bool) -> None:
+    def __init__(self, colours: Bytes, pixels: Flags, was: Flags, mended: Flags, *, inside: bool) -> None:
         self.inside, self.needed_at = inside, 0.0
         reach = _grown(pixels, max(round(GIVE_SHARE * pixels.sum() ** 0.5), GIVE))
         left, top, width, height = cv2.boundingRect(reach.view(np.uint8))
         self._corner, self._size = np.array([left, top]), (width, height)
         self._looks, self._shape = colours[self._window].copy(), pixels[self._window]
         self._reach, self._is_unchanged = reach[self._window], True
-        self._is_attached = bool((_grown(pixels, 1) & mended & ~pixels).any())
+        self._is_attached = bool((_grown(pixels, 1) & (was == inside)).any())
+        # A mended fringe says nothing of the same colours further from the border.
+        self._depth = DEEPER * float(_distances_from(was == inside)[pixels].max())
         other_side = mended != inside
         own = _histogram(colours, pixels)
-        others = np.maximum(*(_histogram(colours, other_side & _grown(pixels, n * GIVE)) for n in (1, 5)))
+        others = CAUTION * np.maximum(
+            *(_histogram(colours, other_side & _grown(pixels, n * GIVE)) for n in (1, 5))
+        )
         self._likeness = ((own - others - RARE) / (own + others + RARE)).astype(np.float32)
 
     def find(self, colours: Bytes, held: Flags, time: float) -> Flags | None:
@@ -132,10 +140,11 @@ class _Part:
             if self._is_unchanged
             else self._reach & (like > DECISIVE - SHAPE_WEIGHT * self._shape)
         )
-        if self.inside and self._is_attached:
-            _, regions = cv2.connectedComponents(_grown(pixels | held, 1).view(np.uint8))
-            pixels &= np.isin(regions, regions[held])
         is_so = held == self.inside
+        pixels &= _distances_from(is_so) <= self._depth
+        if self._is_attached:
+            _, regions = cv2.connectedComponents(_grown(pixels | is_so, 1).view(np.uint8))
+            pixels &= np.isin(regions, regions[is_so])
         if (pixels & ~is_so).sum() < AGREEING * self._shape.sum():
             return None
         self.needed_at = time
@@ -239,6 +248,10 @@ def _middle(box: Box) -> Floats:
 def _grown(pixels: Flags, by: int) -> Flags:
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * by + 1,) * 2)
     return cv2.dilate(pixels.view(np.uint8), disc) > 0
+
+
+def _distances_from(pixels: Flags) -> Plane:
+    return cast(Plane, cv2.distanceTransform((~pixels).view(np.uint8), cv2.DIST_L2, 3))
 
 
 def _pieces(changed: Flags) -> list[Flags]:
