@@ -24,6 +24,6 @@ def test_one_box_brings_back_people_who_cross_others_on_pets():
 def test_a_few_corrections_mend_much_of_tud():
     clip = sequence("tud-stadtmitte")
     with tracked(clip) as folder, closing(careful_user.corrections(folder, Truth.of(clip))) as user:
-        assert len(list(islice(user, 6))) == 6
+        assert len(list(islice(user, 12))) == 12
         scores = careful_user.scores(clip, folder)
-    assert min(scores["MOTA"], scores["IDF1"]) >= 78
+    assert min(scores["MOTA"], scores["IDF1"]) >= 80
