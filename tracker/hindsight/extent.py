@@ -10,6 +10,8 @@ WHOLE = 0.95
 """The support from which an outline is of the whole person. Any other may only enlarge the box."""
 SIDEWAYS = 0.2
 """How far the width follows the outline's, which swings with the limbs."""
+SUNK = 0.015
+"""In heights, how low an outline lies: it takes in the nearer foot's shadow, and rounds off the head."""
 
 Corners = tuple[float, float, float, float]
 _NOTHING = math.inf, math.inf, -math.inf, -math.inf
@@ -23,7 +25,7 @@ def outlined_pose(sighting: Sighting) -> tuple[float, float, float, float]:
     for ring in outline:
         corners = _widened(ring, *corners)
     left, head, right, feet = corners
-    return x + width / 2, feet, width + SIDEWAYS * (right - left - width), feet - head
+    return x + width / 2, feet - SUNK * height, width + SIDEWAYS * (right - left - width), feet - head
 
 
 @kernel

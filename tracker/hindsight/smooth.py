@@ -13,7 +13,7 @@ TIME, WEIGHT, X, FEET, WIDTH, HEIGHT = range(ROW)
 """The numbers of one sighting."""
 IN_DEPTH = 1.5
 """Times longer that the feet's row and the size are smoothed: they are slower and less sure than x."""
-X_RIDGE, FEET_RIDGE, SIZE_RIDGE = 0.03, 0.005, 0.2
+X_RIDGE, FEET_RIDGE, SIZE_RIDGE = 0.05, 0.005, 0.2
 """They keep a line level where one or two sightings are all there is."""
 REACH = 4.0
 """In σ, beyond which a sighting counts for nothing."""

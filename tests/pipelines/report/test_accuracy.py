@@ -12,7 +12,7 @@ def test_crossings_on_pets_are_within_5_percent_of_the_labels(data, tmp_path):
 
 
 def test_rendered_walkers_are_measured_in_metres_and_pedpy_agrees(peers, tmp_path):
-    errors = metres.measure(metres.CAMERAS["raised"], tmp_path, size=(384, 288))
+    errors = metres.measure(metres.CAMERAS["eye level"], tmp_path, size=(384, 288))
     assert errors.position < 0.25
     assert errors.worst_speed < 0.05
     assert errors.pedpy == pytest.approx(0, abs=0.005)

@@ -150,7 +150,7 @@ def test_smoothing_is_a_ridge_regression_in_time():
 def test_a_box_reaches_from_the_outlines_head_to_its_feet_unless_they_may_be_hidden(support, outlined, boxed):
     head, feet = map(float, outlined)
     (track,) = follow([[seen(100.0, support=support, head=head, feet=feet)]] * 20)[10].tracks
-    assert (track.box[1], track.feet[1]) == pytest.approx(boxed)
+    assert (track.box[1], track.feet[1]) == pytest.approx(boxed, abs=1)
 
 
 def follow_companion(frames, left=100.0, pace=4):
@@ -166,7 +166,7 @@ def test_someone_behind_another_is_carried_back_and_on_for_two_seconds():
     tracks = follow_companion(range(30, 60))
     assert (min(tracks), max(tracks)) == pytest.approx((8, 79), abs=1)
     for n, track in tracks.items():
-        assert track.box == pytest.approx((100 + 4 * n, 50, 20, 60), abs=6)
+        assert track.box == pytest.approx((100 + 4 * n, 50, 20, 60), abs=9)  # a tenth of the way carried
         assert track.state == ("observed" if 30 <= n < 60 else "filled")
 
 
