@@ -110,11 +110,11 @@ def are_worth_a_contour(found: Look, foreground: Foreground) -> Flags:
 
 def start(newborn: Contours, found: Look, foreground: Foreground) -> None:
     """Each of the `newborn` stands in one of the boxes `found`."""
-    newborn.existence = np.minimum(found.proposals.scores, SUREST_BIRTH)
     _note(newborn, np.arange(len(newborn)), found)
     camouflage.take_up(
         newborn, camouflage.are_bare(found.proposals.boxes, foreground).nonzero()[0], foreground
     )
+    newborn.existence = np.minimum(found.proposals.scores - UNMOVING * newborn.is_camouflaged, SUREST_BIRTH)
 
 
 def _note(contours: Contours, matched: Indices, found: Look) -> None:
