@@ -49,7 +49,8 @@ def repeat_run(short: Path, camera: Path, days: float) -> None:
                 + b"\n"
             )
     looping = ["-stream_loop", -1, "-i", short / layout.VIDEO, "-frames", SEGMENT_FRAMES, "-an", "-c", "copy"]
-    run(["ffmpeg", "-nostdin", "-v", "error", *looping, first / layout.VIDEO])
+    untagged = ["-map_metadata", -1]  # the tag names the short run
+    run(["ffmpeg", "-nostdin", "-v", "error", *looping, *untagged, first / layout.VIDEO])
     (first / layout.EVENTS).write_bytes((short / layout.EVENTS).read_bytes() * (lap + 1) * 5)
     text, (frames, boxes) = (first / layout.TRACKS).read_bytes(), load_index(first, keep=False)
 

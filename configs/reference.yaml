@@ -221,5 +221,5 @@ notify:
   mqtt: null
   # What every camera's MQTT topics begin with.
   topic: snaketrack
-  # Home Assistant's discovery prefix. Null announces nothing to it.
-  discovery: homeassistant
+  # Whether Home Assistant is told of each camera, or its discovery prefix if that isn't homeassistant.
+  discovery: true

@@ -16,6 +16,14 @@ State: TypeAlias = Literal["observed", "occluded", "filled"]
 LABELS = "person", "vehicle", "other"
 """What a track may be. "People" are those with the first."""
 
+_VEHICLES = {"vehicle", "bicycle", "bus", "car", "lorry", "motorbike", "motorcycle", "train", "truck", "van"}
+
+
+def kind_of(label: str) -> str:
+    """Which of `LABELS` a detector's class falls under."""
+    person, vehicle, other = LABELS
+    return person if label == person else vehicle if label.lower() in _VEHICLES else other
+
 
 class Track(msgspec.Struct, frozen=True, gc=False):
     """One person, or another thing that moves, in one frame."""

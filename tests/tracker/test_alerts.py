@@ -87,6 +87,11 @@ def test_someone_whom_the_tracker_let_go_for_keeping_still_is_not_new_when_they_
     assert len(alerts_of(Rule(zone="porch"), *walks, events=[let_go])) == 1
 
 
+@pytest.mark.parametrize(("label", "count"), [("vehicle", 1), ("car", 1), ("bus", 0), ("person", 0)])
+def test_a_detectors_car_is_also_a_vehicle(label, count):
+    assert len(alerts_of(Rule(zone="all", label=label), walk(1, (0, 100), (4, 500), label="car"))) == count
+
+
 def test_a_label_must_hold():
     car = (
         walk(1, (0, 100), (4, 500), label="vehicle")

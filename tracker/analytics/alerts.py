@@ -9,7 +9,7 @@ from tracker.analytics.counter import Counter
 from tracker.analytics.geometry import Line, Zone
 from tracker.analytics.rules import Rule, Rules, check_rule
 from tracker.options import Point
-from tracker.results import Box, Event, Moment, Track
+from tracker.results import Box, Event, Moment, Track, kind_of
 
 SURE_AFTER, SURE_AT_LAST = 0.4, 2.0
 """Seconds for which a track must be seen with one label: the longer, the longer it had others."""
@@ -31,7 +31,7 @@ _STRIDE = 0.3
 
 @dataclass(slots=True)
 class _History:
-    """Where a track began, and how long it has had its label."""
+    """Where a track began, and how long it has had its kind of label: a detector's car may turn truck."""
 
     born: float
     birthplace: Point
@@ -41,15 +41,15 @@ class _History:
     otherwise: float = 0.0
 
     def note(self, track: Track, time: float) -> None:
-        if track.label != self.label:
-            self.label, self.held, self.otherwise = track.label, 0.0, self.otherwise + self.held
+        if kind_of(track.label) != kind_of(self.label):
+            self.held, self.otherwise = 0.0, self.otherwise + self.held
         elif track.state == "observed":
             self.held += min(time - self.seen, 1.0)
-        self.seen = time
+        self.label, self.seen = track.label, time
 
     def is_surely(self, label: str) -> bool:
         needed = min(max(self.otherwise / 2, SURE_AFTER), SURE_AT_LAST)
-        return self.label.lower() == label.lower() and self.held > needed - 1e-3
+        return label.lower() in (self.label.lower(), kind_of(self.label)) and self.held > needed - 1e-3
 
 
 @dataclass(slots=True)

@@ -7,16 +7,15 @@ import numpy as np
 
 from tracker.arrays import Flags, Floats, Indices
 from tracker.background.foreground import Foreground
-from tracker.results import LABELS
+from tracker.results import LABELS, kind_of
 
 PERSON, VEHICLE, OTHER = range(3)
 """Indices into `tracker.results.LABELS`."""
-_VEHICLES = {"vehicle", "bicycle", "bus", "car", "lorry", "motorbike", "motorcycle", "train", "truck", "van"}
 
 
 def label_of(name: str) -> int:
     """Which of the three a detector's class falls under."""
-    return PERSON if name == LABELS[PERSON] else VEHICLE if name.lower() in _VEHICLES else OTHER
+    return LABELS.index(kind_of(name))
 
 
 class Proposals(NamedTuple):
