@@ -71,19 +71,15 @@ class Tracker:
         """
         if not (math.isfinite(time) and time >= self._time):
             raise ValueError(f"time must be a number that does not go back, but {time} follows {self._time}")
-        frame, time, found = (
-            _as_frame(image),
-            float(time),
-            None if detections is None else Detections.of(detections),
-        )
+        frame, time = _as_frame(image), float(time)
+        found = None if detections is None else Detections.of(detections)
         if self._stages is None:
             canvas = Canvas(frame.size, self.settings.working_pixels)
             self._stages = self._set_up(canvas, first_guess(canvas.fit(frame)), time)
-        picture, self._time, self.events = self._stages.canvas.fit(frame), time, []
+        canvas, background, *_ = self._stages
+        picture, self._time, self.events = canvas.fit(frame), time, []
         if found is not None:
-            self._looks.append(
-                Look.of(found, self._stages.canvas, self._stages.background.camera.shift, time)
-            )
+            self._looks.append(Look.of(found, canvas, background.camera.shift, time))
         if self._repeats.admit(picture, time):
             self._track(picture, time, frame.damaged)
         return [sighting.track for sighting in self.sightings if sighting.is_reported]
@@ -109,12 +105,9 @@ class Tracker:
 
         foreground = background.subtract(picture, time, prior.scale.usual_height, blank=is_blind)
         step = contours.follow(foreground, prior.scale, time, is_blind)
-        while self._looks:
-            look = self._looks.pop(0)
-            if is_clear:
-                contours.weigh_detections(
-                    step, look._replace(proposals=prior.scale.weigh_detected(look.proposals))
-                )
+        looks, self._looks = self._looks if is_clear else [], []
+        for look in looks:
+            contours.weigh_detections(step, prior.scale.weigh_detected(look))
         if is_clear and proposer.is_due(time):
             blobs = contours.blobs_in_doubt(step)
             proposals = prior.scale.weigh(proposer.propose(foreground, blobs, time))

@@ -173,10 +173,7 @@ class Run:
 
     def votes_of(self, track: int) -> dict[str, int]:
         """The frames in which the tracker gave a track each label, with its latest label last."""
-        if self._is_corrected:
-            latest_first = self._identities.places_of(track)[::-1]
-        else:
-            latest_first = np.flatnonzero(self._stored.id == track)[::-1]
+        latest_first = self._identities.places_of(track)[::-1]
         _, latest, frames = np.unique(self._table.column("label", latest_first), True, return_counts=True)
         return {self._label_at(int(latest_first[latest[n]])): int(frames[n]) for n in np.argsort(-latest)}
 

@@ -8,6 +8,7 @@ import numpy as np
 from tracker.arrays import Floats
 from tracker.picture import Canvas
 from tracker.proposals.finder import DETAILED
+from tracker.proposals.given import Look
 from tracker.proposals.model import PERSON, Proposals
 from tracker.scale.plane import fit_plane, log_ratios
 from tracker.scale.settings import ScaleSettings
@@ -58,9 +59,10 @@ class Scale(NamedTuple):
             scores=proposals.scores + odds * (proposals.labels == PERSON), label_odds=label_odds
         )
 
-    def weigh_detected(self, proposals: Proposals) -> Proposals:
+    def weigh_detected(self, look: Look) -> Look:
         """A detector boxes the seated and the half hidden as they show, so only rarity counts against it."""
-        return proposals._replace(scores=proposals.scores - self._rarity(poses_of(proposals.boxes)[:, 3]))
+        scores = look.proposals.scores - self._rarity(poses_of(look.proposals.boxes)[:, 3])
+        return look._replace(proposals=look.proposals._replace(scores=scores))
 
     def _rarity(self, heights: Floats) -> Floats:
         """Toward the horizon the plane fits any scrap, so there the rarity of such small people must tell."""
