@@ -7,7 +7,7 @@ import numpy as np
 
 from tracker.arrays import Flags, Indices
 from tracker.background.foreground import Foreground
-from tracker.boxes import areas, intersections
+from tracker.boxes import areas, intersections, ious
 from tracker.proposals.given import Look
 from tracker.proposals.model import PERSON
 from tracker.results import LABELS
@@ -31,6 +31,8 @@ LEAST_CAMOUFLAGED = 1.6
 SUREST_BIRTH = 5.0
 INWARD = 0.5
 """Of how far a side lies inside the contour, what is added to its deviation: the rest may be hidden."""
+SCRAP, SAME_POSTURE = 0.6, 0.88
+"""IoUs with its box: below one a contour is on a scrap of its person, and below the other it is redrawn."""
 WHOLE = 0.95
 """The share of a contour that a window must hold to have searched it."""
 COARSER = 0.3
@@ -59,11 +61,8 @@ def add_misses(
     contours: Contours, fit: Fit, found: Look, matched: Indices, weight: float, recall: Recall
 ) -> None:
     """For those that were not `matched`, as far as they were in sight. Also counts the look in `recall`."""
-    boxes, sizes, is_hit = (
-        contours.boxes,
-        contours.sizes / found.side,
-        np.isin(np.arange(len(contours)), matched),
-    )
+    boxes, sizes = contours.boxes, contours.sizes / found.side
+    is_hit = np.isin(np.arange(len(contours)), matched)
     was_searched = intersections(boxes, found.window[None])[:, 0] > WHOLE * fit.in_picture * areas(boxes)
     in_sight, was_found = was_searched * fit.in_sight**2, contours.detected_at > -np.inf
     recall.add(sizes, is_hit, weight * in_sight * (was_found & (contours.id > 0) & ~contours.is_camouflaged))
@@ -71,12 +70,9 @@ def add_misses(
     odds = recall.miss_odds(sizes, in_sight) * np.where(was_found, FOUND_BEFORE, 1) * ~contours.is_camouflaged
     # The camouflaged rest on the detector alone, so it can't be blind to them.
     unfound = MISSED * in_sight * np.where(WHOLE * found.side < contours.detected_in, 1, COARSER)
-    is_part = (
-        intersections(boxes, found.proposals.boxes[_are_vouched(found)]) > PART * areas(boxes)[:, None]
-    ).any(axis=1)
-    existence = (
-        np.where(contours.is_camouflaged, -unfound, MISS_WEIGHT * odds) - PART_COST * is_part * fit.in_sight
-    )
+    existence = np.where(contours.is_camouflaged, -unfound, MISS_WEIGHT * odds)
+    shared = intersections(boxes, found.proposals.boxes[_are_vouched(found)]).max(axis=1, initial=0)
+    existence -= PART_COST * fit.in_sight * (shared > PART * areas(boxes))
     contours.existence += weight * existence * ~is_hit
     lifecycle.add_label_odds(contours, np.outer(weight * odds * ~is_hit, np.arange(len(LABELS)) == PERSON))
 
@@ -90,14 +86,15 @@ def correct(
     boxes = agreeing.boxes + age * np.tile(contours.velocities[matched], 2)
     inward = np.maximum((boxes - contours.boxes[matched]) * (1, 1, -1, -1), 0)
     agreeing = agreeing._replace(boxes=boxes, deviations=np.hypot(agreeing.deviations, INWARD * inward))
-    is_sure = agreeing.scores > VOUCHING
+    is_sure, fits = agreeing.scores > VOUCHING, ious(boxes, contours.boxes[matched]).diagonal()
     reshaping.add_aspects(contours, matched[is_sure], boxes[is_sure])
     motion.correct_by_proposals(contours, matched, agreeing, (fit.clearness * fit.in_sight)[matched])
 
-    is_fading = (agreeing.labels == PERSON) & (agreeing.scores > 0) & ~contours.is_camouflaged[matched]
-    is_fading &= fit.filled[matched] < camouflage.UNFILLED
+    is_fading = (fit.filled[matched] < camouflage.UNFILLED) | (is_sure & (fits < SCRAP))
+    is_fading[is_fading] = camouflage.are_bare(boxes[is_fading], foreground)
+    is_due = np.where(contours.is_camouflaged[matched], is_sure & (fits < SAME_POSTURE), is_fading)
     camouflage.take_up(
-        contours, matched[is_fading][camouflage.are_bare(boxes[is_fading], foreground)], foreground
+        contours, matched[is_due & (agreeing.labels == PERSON) & (agreeing.scores > 0)], foreground
     )
 
 
@@ -111,9 +108,8 @@ def are_worth_a_contour(found: Look, foreground: Foreground) -> Flags:
 def start(newborn: Contours, found: Look, foreground: Foreground) -> None:
     """Each of the `newborn` stands in one of the boxes `found`."""
     _note(newborn, np.arange(len(newborn)), found)
-    camouflage.take_up(
-        newborn, camouflage.are_bare(found.proposals.boxes, foreground).nonzero()[0], foreground
-    )
+    is_bare = camouflage.are_bare(found.proposals.boxes, foreground)
+    camouflage.take_up(newborn, is_bare.nonzero()[0], foreground)
     newborn.existence = np.minimum(found.proposals.scores - UNMOVING * newborn.is_camouflaged, SUREST_BIRTH)
 
 
