@@ -1,7 +1,9 @@
 """Each track has one label, and everything that counts or exports it agrees on which."""
 
 import json
+import threading
 from collections import Counter
+from datetime import UTC, datetime
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -10,10 +12,15 @@ import numpy as np
 import pytest
 import yaml
 
+from pipelines.config.counting import make_counter
+from pipelines.config.settings import Settings
 from pipelines.formats.corrections import Delete, Label, Merge, Split
 from pipelines.formats.layout import BOX_INDEX
 from pipelines.formats.reader import open_run
-from pipelines.live.monitor import Monitor
+from pipelines.live.cameras import load_cameras
+from pipelines.live.feeds import feed_for
+from pipelines.live.monitor import Latest
+from pipelines.live.watcher import Outputs, Watcher
 from pipelines.report.findings import count_run
 from pipelines.report.maps import with_heat, with_paths
 from pipelines.stream.tracking import Result
@@ -205,13 +212,16 @@ def test_a_video_of_only_people_leaves_out_the_vehicles(monkeypatch):
     assert "has no people" in snaketrack("render", "run", "--only-people", "--overwrite", status=1)
 
 
-def test_a_cameras_preview_tells_people_from_the_rest_and_shows_its_doubts():
+def test_a_cameras_preview_tells_people_from_the_rest_and_shows_its_doubts(tmp_path):
     counts = Counts({"gate": {"right": 0}}, {}, {}).added("<b>", crossings={("gate", "right"): 2})
-    monitor = Monitor("door", stall_seconds=4)
-    monitor.note_result(Result(Moment(0, tuple(STILL[:2])), counts, None, None), lag=0)
-    monitor.doubts = {"unseen_ground": "No ground."}
-    with Server(preview_routes([monitor]), port=0) as server, open_page(server.url) as page:
-        assert page.locator(".doubts p").text_content() == "No ground."
+    [camera] = load_cameras("rtsp://127.0.0.1:1/never-opened")
+    watcher = Watcher(camera, feed_for(camera.source, camera.settings), Outputs(tmp_path), threading.Event())
+    result = Result(Moment(0, tuple(STILL[:2])), counts, None, None)
+    counter = make_counter(Settings(lines={"gate": ((5, 0), (5, 9))}), (10, 10))
+    watcher.monitor.note_result(Latest(result, counter, datetime.now(UTC)), lag=0)
+    watcher.monitor.doubts = {"unseen_ground": "No ground."}
+    with Server(preview_routes([watcher]), port=0) as server, open_page(server.url) as page:
+        assert page.locator(".doubts li").text_content() == "No ground."
         assert page.locator(".people").text_content() == "1"
         shown = page.locator(".counts li").all_text_contents()
     assert shown == ["gate: 0 right", "gate (<b>): 2 right", "vehicle: 1 in view"]
