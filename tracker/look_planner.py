@@ -9,6 +9,7 @@ from tracker.arrays import Floats
 from tracker.boxes import areas, clipped, intersections
 from tracker.detections import Window
 from tracker.picture import Canvas
+from tracker.proposals.model import VEHICLE
 from tracker.scale.prior import Scale
 from tracker.tracking.contour_tracker import Estimate
 from tracker.tracking.lifecycle import CERTAIN
@@ -16,7 +17,7 @@ from tracker.tracking.lifecycle import CERTAIN
 # Seconds.
 EVERY, IDLE_EVERY = 0.3, 2.1
 QUIET_AFTER = 1.0
-SWEEP_EVERY, IDLE_SWEEP_EVERY = 3.0, 20.0
+SWEEP_EVERY, IDLE_SWEEP_EVERY = 4.5, 20.0
 """For a tile in which someone small could be keeping still."""
 
 DUE = 0.9
@@ -55,7 +56,8 @@ class LookPlanner:
     def _tile(self, time: float, estimate: Estimate, scale: Scale, is_busy: bool) -> Window | None:
         """The one whose small people have waited longest, if that is long enough."""
         contours, tiles = estimate.contours, self._tiles / self._canvas.factor
-        boxes = clipped(contours.boxes[contours.sizes < self._small], estimate.step.foreground.mask.shape)
+        is_small = (contours.sizes < self._small) & (contours.labels != VEHICLE)
+        boxes = clipped(contours.boxes[is_small], estimate.step.foreground.mask.shape)
         holds = intersections(tiles, boxes) > 0.99 * areas(boxes)
         waited = np.minimum(time - self._tile_at, IDLE_SWEEP_EVERY)
         # Overlapping tiles share the people in them.

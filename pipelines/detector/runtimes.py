@@ -1,4 +1,4 @@
-"""ONNX and TFLite files behind one interface. Each network runs on one thread, without the GIL."""
+"""ONNX and TFLite files behind one interface. Each call runs on one thread, without the GIL."""
 
 import ast
 import io
@@ -51,22 +51,33 @@ class Onnx:
 
 class TfLite:
     def __init__(self, content: bytes) -> None:
+        self._content = content
+        interpreter = self._load()
+        (self._input,) = interpreter.get_input_details()
+        self._outputs = interpreter.get_output_details()
+        self.shape: tuple[int | None, ...] = tuple(self._input["shape"].tolist())
+        self.metadata = _appended_metadata(content)
+        self._idle = [interpreter]
+        """Each has one set of tensors, so calls that overlap need one each."""
+
+    def __call__(self, batch: Tensor) -> list[Tensor]:
+        try:
+            interpreter = self._idle.pop()
+        except IndexError:
+            interpreter = self._load()
+        interpreter.set_tensor(self._input["index"], _quantised(batch, self._input))
+        interpreter.invoke()
+        outputs = [_real(interpreter.get_tensor(output["index"]), output) for output in self._outputs]
+        self._idle.append(interpreter)
+        return outputs
+
+    def _load(self) -> Any:
         from ai_edge_litert.interpreter import Interpreter
 
         with _stderr_muted():
-            self._interpreter = cast(Any, Interpreter)(model_content=content, num_threads=1)
-            self._interpreter.allocate_tensors()
-        (self._input,) = self._interpreter.get_input_details()
-        self._outputs = self._interpreter.get_output_details()
-        self.shape: tuple[int | None, ...] = tuple(self._input["shape"].tolist())
-        self.metadata = _appended_metadata(content)
-        self._lock = threading.Lock()
-
-    def __call__(self, batch: Tensor) -> list[Tensor]:
-        with self._lock:  # the interpreter has one set of tensors
-            self._interpreter.set_tensor(self._input["index"], _quantised(batch, self._input))
-            self._interpreter.invoke()
-            return [_real(self._interpreter.get_tensor(output["index"]), output) for output in self._outputs]
+            interpreter = cast(Any, Interpreter)(model_content=self._content, num_threads=1)
+            interpreter.allocate_tensors()
+        return interpreter
 
 
 def _quantised(values: Tensor, details: dict[str, Any]) -> NDArray[Any]:

@@ -22,6 +22,7 @@ Function: TypeAlias = Callable[[Bytes], Any]
 
 USUAL_CLASSES = frozenset({PERSON, "car", "bus", "truck", "motorcycle", "bird", "cat", "dog"})
 """The animals are those that get taken for people. Not `bicycle`, whose rider is a person, nor furniture."""
+MODEL_WORKERS = 2
 
 
 class Crop:
@@ -45,6 +46,8 @@ class Detector:
     function: Function
     classes: Collection[str] = ()
     """In lower case. With none, all count."""
+    workers: int = 1
+    """How many looks may run at once. A user's function is not taken to be thread-safe."""
 
     @classmethod
     def open(cls, settings: DetectorSettings, function: Function | None = None) -> Self | None:
@@ -61,7 +64,7 @@ class Detector:
                 suggestion(unknown[0], known) or f" It has {', '.join(known[:12])}{'…' * (len(known) > 12)}"
             )
             raise Misuse(f"detector.classes: {settings.model} has no class {unknown[0]!r}.{hint}")
-        return cls(model, chosen or (USUAL_CLASSES if PERSON in known or not known else ()))
+        return cls(model, chosen or (USUAL_CLASSES if PERSON in known or not known else ()), MODEL_WORKERS)
 
     def search(self, crop: Crop) -> Detections:
         """What is in the crop, in the pixels of the whole frame."""

@@ -14,7 +14,7 @@ from tracker.frame import Frame
 if TYPE_CHECKING:
     from tracker import Tracker
 
-LEAD = 0.3
+LEAD = 0.5
 """Seconds of a file by which the detector runs ahead of the tracker."""
 MOST_FRAMES, MOST_PIXELS = 30, 40e6
 """Of the pictures that wait for it."""
@@ -36,7 +36,7 @@ def detect_ahead(
         picture, frame, look = waiting.popleft()
         return picture, frame, None if look is None else look.result()
 
-    worker = ThreadPoolExecutor(1, "detector")
+    worker = ThreadPoolExecutor(detector.workers, "detector")
     try:
         for picture, frame in pictures:
             room = min(MOST_FRAMES, MOST_PIXELS / (picture.size[0] * picture.size[1]))

@@ -47,7 +47,7 @@ def polled(camera, planner):
     pytest.fail("the look never ended")
 
 
-@pytest.mark.parametrize(("rate", "lead"), [(1, 1), (8, 3), (1000, MOST_FRAMES)])
+@pytest.mark.parametrize(("rate", "lead"), [(1, 1), (8, 5), (1000, MOST_FRAMES)])
 def test_a_file_is_planned_a_fixed_way_ahead_and_each_frame_gets_its_own_boxes(rate, lead):
     planner, times = Planner(nth=2), [number / rate for number in range(40)]
     searched = detect_ahead(Detector(red), planner, ((picture(time), None) for time in times))
