@@ -102,7 +102,8 @@ def score(view: View, *options: str) -> Matches:
 def score_yolo(view: View) -> Matches:
     found = yolo_people(view.video, view.labels)
     with av.open(view.video) as container:
-        size = container.streams.video[0].width, container.streams.video[0].height
+        codec = container.streams.video[0].codec_context
+        size = codec.width, codec.height
     return view.judge_boxes({number: np.reshape(boxes, (-1, 4)) for number, boxes in found.items()}, size)
 
 

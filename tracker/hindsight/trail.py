@@ -49,7 +49,7 @@ class Trail:
         self.first_seen, self.last_seen, self._supported_at = math.inf, -math.inf, -math.inf
         self.is_confirmed, self.is_inside = False, True
         self._course: Course | None = None
-        self._hidden_for = 0.0
+        self._hidden_for, self._was_detected = 0.0, False
 
     def add(self, number: int, time: float, sighting: Sighting) -> None:
         track = sighting.track
@@ -61,6 +61,7 @@ class Trail:
         if track.label not in LABELS:
             self._names[label_of(track.label)] = track.label
         self._rows.fromlist([time, track.confidence**2 + 1e-3, *outlined_pose(sighting)])
+        self._was_detected |= sighting.was_detected
         self._numbers.append(number)
         self._inside.append(sighting.is_inside)
         self._tracks.append(track)
@@ -73,6 +74,7 @@ class Trail:
         self._inside[kept:] = later._inside[first:]
         self._rows[kept * ROW :] = later._rows[first * ROW :]
         self._appearance += later._appearance
+        self._was_detected |= later._was_detected
         self._label_odds = list(map(add, self._label_odds, later._label_odds))
         self._names = [
             old if new in LABELS else new for old, new in zip(self._names, later._names, strict=True)
@@ -122,9 +124,16 @@ class Trail:
     def track_beyond(
         self, time: float, boxes_at: Callable[[float], list[Box]], size: tuple[int, int]
     ) -> Track | None:
-        """Before or after its span, as long as others hide its course, and no longer than the span itself."""
+        """Before or after its span, as long as others hide its course, and no longer than the span itself.
+
+        A detector finds the half hidden, so where it has not found this person, a guess is mostly wrong.
+        """
         first, last = self.first_seen - CARRY, min(self._supported_at + CARRY, self.last_seen)
-        if last <= first or not 0 < (beyond := max(first - time, time - last)) <= FURTHEST:
+        if (
+            self._was_detected
+            or last <= first
+            or not 0 < (beyond := max(first - time, time - last)) <= FURTHEST
+        ):
             return None
         over = min(COURSE_OVER, last - first)
         end, inner = (first, first + over) if time < first else (last, last - over)

@@ -31,6 +31,7 @@ class Sighting(msgspec.Struct, frozen=True, gc=False):
     """Whether its box is clear of the picture's edges."""
     label_odds: list[float]
     bands: Floats
+    was_detected: bool = False
 
 
 class Outliner:
@@ -64,6 +65,7 @@ class Outliner:
             [],
         )
         support, (height_, width_) = estimate.step.support.share.tolist(), estimate.step.foreground.mask.shape
+        was_detected = np.isfinite(contours.detected_at).tolist()
         for k in order:
             (x, feet, width, height), (in_picture, _, filled, _) = poses[k], shares[k]
             left, top = x + shift[0] - width / 2, feet + shift[1] - height
@@ -82,6 +84,7 @@ class Outliner:
                     0 < left < width_ - width and 0 < top < height_ - height,
                     odds[k],
                     estimate.step.bands[k],
+                    was_detected[k],
                 )
             )
         return sightings

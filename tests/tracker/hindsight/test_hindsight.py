@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from tests.naive_tracking import on_line
 from tracker import Event, Hindsight, Track, TrackerSettings
@@ -168,6 +169,14 @@ def test_someone_behind_another_is_carried_back_and_on_for_two_seconds():
     for n, track in tracks.items():
         assert track.box == pytest.approx((100 + 4 * n, 50, 20, 60), abs=9)  # a tenth of the way carried
         assert track.state == ("observed" if 30 <= n < 60 else "filled")
+
+
+def test_whom_a_detector_knows_is_not_carried():
+    script = [
+        [seen(105.0 + 4 * n, 1, 1)] + [replace(seen(100.0 + 4 * n, 2, 2), was_detected=True)] * (30 <= n < 60)
+        for n in range(120)
+    ]
+    assert [n for n, moment in enumerate(follow(script)) if moment.tracks[1:]] == list(range(28, 60))
 
 
 def test_nobody_is_carried_through_the_open():
