@@ -76,7 +76,7 @@ class Detector:
                 f"the detector must give (boxes, scores, labels) or a supervision.Detections, "
                 f"but gave a {type(given).__name__}: {error}"
             ) from error
-        labels = [PERSON if label.lower() == PERSON else label for label in found.labels]
+        labels = found.labels
         counts = np.array([not self.classes or label.lower() in self.classes for label in labels], bool)
         boxes = found.boxes[counts] + np.tile(crop.window[:2], 2)
         return Detections(boxes, found.scores[counts], tuple(compress(labels, counts)), crop.window)
